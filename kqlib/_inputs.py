@@ -1,0 +1,134 @@
+"""Turn what users pass into clean arrays, or say what is wrong with it.
+
+Some messages hold a stock phrase of scikit-learn's, which its estimator checks look for.
+"""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+
+Array = NDArray[np.float64]
+
+
+class _NotANumberError(ValueError, TypeError):
+    """A ValueError like all of ours, and the TypeError that scikit-learn expects here."""
+
+
+def as_points(X: ArrayLike, name: str = "X") -> Array:
+    """Return X as finite floats of shape (n, d)."""
+    if issparse(X):
+        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
+    table = _as_table(X, name)
+    try:
+        points = table.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        row, column = next(at for at, cell in np.ndenumerate(table) if not _is_number(cell))
+        raise _NotANumberError(
+            f"{name} holds '{table[row, column]}' at row {row}, column {column} (counting from 0), "
+            f"which is not a number ({error}). Correct it, or leave that row or column out."
+        ) from None
+    if not np.isfinite(points).all():
+        row, column = np.argwhere(~np.isfinite(points))[0]
+        what = "NaN (a missing value)" if np.isnan(points[row, column]) else "an infinite value"
+        raise ValueError(
+            f"{name} holds {what} at row {row}, column {column} (counting from 0). "
+            "Correct it, or leave that row out."
+        )
+    return points
+
+
+def as_labels(y: ArrayLike, n: int) -> tuple[NDArray[Any], Array]:
+    """Return the two classes in sort order, and y as -1 for the first and +1 for the second."""
+    labels = np.asarray(y)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise ValueError(f"y should be a 1d array, one label per point, not shape {labels.shape}.")
+    if len(labels) != n:
+        raise ValueError(f"X has {n} rows but y has {len(labels)} labels. Give one label per row.")
+    for row, label in enumerate(np.asarray(y, dtype=object).ravel()):
+        if _is_missing(label):
+            raise ValueError(
+                f"y holds no usable label at row {row} (counting from 0): it is NaN, infinite or "
+                "missing. Fill it in, or leave that row out."
+            )
+    try:
+        classes = np.unique(labels)
+    except TypeError:
+        raise ValueError(
+            "y mixes labels of different types. Use all text or all numbers."
+        ) from None
+    if len(classes) == 1:
+        raise ValueError(f"We need two classes, but y has only one class: {classes[0]}.")
+    if len(classes) > 2:
+        continuous = classes.dtype.kind == "f" and np.any(classes % 1)
+        raise ValueError(
+            f"Only binary classification is supported. We need two classes, but y has "
+            f"{len(classes)} different {'continuous values' if continuous else 'labels'}: "
+            f"{', '.join(map(str, classes[:4]))}{', ...' * (len(classes) > 4)}. "
+            "Keep two of them, or set one against the rest with (y == that_label)."
+        )
+    return classes, np.where(labels == classes[1], 1.0, -1.0)
+
+
+def require_positive(name: str, value: object, *, or_infinite: bool = False) -> None:
+    """Raise unless value is a number above zero."""
+    if not (isinstance(value, Real) and float(value) > 0 and (or_infinite or math.isfinite(value))):
+        kind = "a number above 0, or math.inf" if or_infinite else "a finite number above 0"
+        raise ValueError(f"{name} must be {kind}, not {value!r}.")
+
+
+def require_count(name: str, value: object, at_least: int) -> None:
+    """Raise unless value is a whole number, and large enough."""
+    if not (isinstance(value, Real) and float(value).is_integer() and float(value) >= at_least):
+        raise ValueError(f"{name} must be a whole number, {at_least} or more, not {value!r}.")
+
+
+def require_at_most(limit: int, n: int, job: str) -> None:
+    """Refuse a job on too many points, before it takes any memory."""
+    if n > limit:
+        raise ValueError(
+            f"{job} is limited to {limit:,} points, and X has {n:,}. Use a random sample of them."
+        )
+
+
+def _as_table(X: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        table = np.asarray(X)
+    except ValueError:
+        raise ValueError(f"The rows of {name} differ in length. Give each every feature.") from None
+    if table.ndim != 2:
+        raise ValueError(
+            f"{name} must be a table with one row per point and one column per feature, but its "
+            f"shape is {table.shape}. Reshape your data: a single point is [[a, b]], and a "
+            "single feature is [[a], [b]]."
+        )
+    if table.size == 0:
+        raise ValueError(
+            f"{name} is empty: it has 0 {'feature' if len(table) else 'point'}(s) "
+            f"(shape={table.shape}) while a minimum of 1 is required."
+        )
+    if table.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} must hold real numbers.")
+    if table.dtype.kind in "mM":
+        raise ValueError(f"{name} holds dates or durations. Convert them to numbers, such as days.")
+    return table
+
+
+def _is_number(cell: Any) -> bool:
+    try:
+        float(cell)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _is_missing(label: Any) -> bool:
+    try:
+        return label is None or bool(label != label) or label in (math.inf, -math.inf)
+    except TypeError:  # pandas.NA is neither true nor false
+        return True
