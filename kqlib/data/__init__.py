@@ -1,0 +1,38 @@
+"""Data for the lessons: toy sets as pairs (X, y), and real sets with their measurement errors."""
+
+from kqlib.data._dataset import Dataset
+from kqlib.data._real import breast_cancer, iris
+from kqlib.data._toy import (
+    four_tables,
+    interval,
+    moons,
+    on_circle,
+    on_ray,
+    outlier,
+    overlapping,
+    rings,
+    separable,
+    square_grid,
+    stretched,
+    wave,
+    xor,
+)
+
+__all__ = [
+    "Dataset",
+    "breast_cancer",
+    "four_tables",
+    "interval",
+    "iris",
+    "moons",
+    "on_circle",
+    "on_ray",
+    "outlier",
+    "overlapping",
+    "rings",
+    "separable",
+    "square_grid",
+    "stretched",
+    "wave",
+    "xor",
+]

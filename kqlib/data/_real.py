@@ -1,0 +1,39 @@
+"""Two real data sets, read from the copies that come with scikit-learn."""
+
+import numpy as np
+from sklearn.datasets import load_breast_cancer, load_iris
+
+from kqlib.data._dataset import Dataset
+
+
+def iris() -> Dataset:
+    """Four lengths in centimetres of 100 irises: versicolor (−1) against virginica (+1).
+
+    They were recorded to 0.1 cm, so each is known to within delta = 0.05 cm.
+    Measured by Edgar Anderson and published by R. A. Fisher (1936).
+
+    >>> iris()
+    Dataset: 100 points (50 versicolor, 50 virginica), 4 features, with delta
+    """
+    source = load_iris()
+    X, y = source.data[50:], np.where(source.target[50:] == 2, 1, -1)
+    names, delta = tuple(source.feature_names), np.full(X.shape, 0.05)
+    return Dataset(X, y, names, delta=delta, class_names=("versicolor", "virginica"))
+
+
+def breast_cancer(*, all_features: bool = False) -> Dataset:
+    """The size, shape and texture of cell nuclei in 569 samples: benign (−1) or malignant (+1).
+
+    Each of the ten features is a mean over the nuclei in one image, and sigma is its standard
+    error. With `all_features`, X has all 30 columns of the source (the means, their standard
+    errors and the worst values) and there is no sigma.
+    The Wisconsin diagnostic data of W. H. Wolberg, W. N. Street and O. L. Mangasarian (1995).
+
+    >>> breast_cancer()
+    Dataset: 569 points (357 benign, 212 malignant), 10 features, with sigma
+    """
+    source = load_breast_cancer()
+    y = np.where(source.target == 0, 1, -1)
+    d, sigma = (30, None) if all_features else (10, source.data[:, 10:20])
+    names = tuple(source.feature_names[:d].tolist())
+    return Dataset(source.data[:, :d], y, names, sigma, class_names=("benign", "malignant"))

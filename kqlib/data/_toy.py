@@ -1,0 +1,108 @@
+"""Small made-up data sets. Labels are ±1, and the same seed gives the same points."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kqlib._inputs import Array, require_count, require_positive
+
+Labels = NDArray[np.int64]
+Sample = tuple[Array, Labels]
+
+
+def separable(n: int = 20, seed: int | None = 0) -> Sample:
+    """Two clouds with an empty band between them."""
+    rng, y = _start(n, seed)
+    across, along = y * rng.uniform(0.6, 2.2, n), rng.uniform(-2, 2, n)
+    return np.outer(across, [0.8, 0.6]) + np.outer(along, [-0.6, 0.8]), y
+
+
+def outlier(n: int = 20, seed: int | None = 0) -> Sample:
+    """`separable`, plus one positive point, the last, that lies close to the negative cloud."""
+    X, y = separable(n, seed)
+    return np.vstack([X, [-0.32, -0.24]]), np.append(y, 1)
+
+
+def overlapping(n: int = 40, seed: int | None = 0) -> Sample:
+    """Two round Gaussian clouds that run into each other."""
+    rng, y = _start(n, seed)
+    return np.outer(y, [0.8, 0.6]) + rng.normal(0, 0.85, (n, 2)), y
+
+
+def xor() -> Sample:
+    """The corners of a square, positive where exactly one coordinate is positive."""
+    return np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]]), np.array([-1, 1, 1, -1])
+
+
+def interval() -> Sample:
+    """Nine points on a line, of shape (9, 1): negative in the middle, positive at both ends."""
+    x = np.linspace(-2, 2, 9)
+    return x[:, None], np.where(np.abs(x) > 1.2, 1, -1)
+
+
+def rings(n: int = 60, seed: int | None = 0) -> Sample:
+    """A negative disc inside a positive ring."""
+    rng, y = _start(n, seed)
+    radius = np.where(y > 0, rng.uniform(1.8, 2.4, n), np.sqrt(rng.uniform(0, 1.3, n)))
+    return radius[:, None] * _unit(rng.uniform(0, 2 * np.pi, n)), y
+
+
+def moons(n: int = 60, seed: int | None = 0, noise: float = 0.3) -> Sample:
+    """Two interlocking arcs, blurred by Gaussian noise."""
+    rng, y = _start(n, seed)
+    arcs = y[:, None] * (1.5 * _unit(rng.uniform(0, np.pi, n)) - [0.75, 0.35])
+    return arcs + noise * rng.normal(size=(n, 2)), y
+
+
+def wave(n: int = 60, seed: int | None = 0, noise: float = 0.3) -> Sample:
+    """Positive points above the curve x₂ = sin(1.6 x₁) and negative below, blurred by noise."""
+    rng, y = _start(n, seed)
+    x = rng.uniform(-2.6, 2.6, n)
+    height = np.sin(1.6 * x) + y * rng.uniform(0.1, 1.5, n)
+    return np.column_stack([x, height + noise * rng.normal(size=n)]), y
+
+
+def stretched(n: int = 40, seed: int | None = 0, stretch: float = 5.0) -> Sample:
+    """x₁ is the label itself. x₂ is noise of size `stretch`, with mean 0 in each class."""
+    require_positive("stretch", stretch)
+    rng, y = _start(n, seed)
+    noise = rng.normal(size=n)
+    noise -= np.where(y > 0, noise[y > 0].mean(), noise[y < 0].mean())
+    return np.column_stack([y, stretch * noise]), y
+
+
+def four_tables() -> list[tuple[Sample, Sample]]:
+    """Four pairs (training set, test set) that differ only in the labels of the two test points."""
+    train, test = [[0.7, 0.5], [-0.5, 0.9], [-0.2, -1.2], [0.3, 0.6]], [[-0.2, 0.5], [0.8, -0.2]]
+    return [
+        ((np.array(train), np.array([-1, 1, 1, 1])), (np.array(test), np.array([first, second])))
+        for first in (-1, 1)
+        for second in (-1, 1)
+    ]
+
+
+def on_circle(n: int = 3) -> Array:
+    """n unlabelled points, evenly spaced on the unit circle, so that no three are in line."""
+    require_count("n", n, at_least=1)
+    return _unit(np.pi / 2 + 2 * np.pi * np.arange(n) / n)
+
+
+def on_ray(n: int = 2) -> Array:
+    """n unlabelled points in line, at distances 1, 2, ... from the origin."""
+    require_count("n", n, at_least=1)
+    return np.outer(np.arange(1, n + 1), [0.8, 0.6])
+
+
+def square_grid(n: int = 11) -> Array:
+    """An unlabelled n × n grid that fills the square from −1 to 1, row by row."""
+    require_count("n", n, at_least=2)
+    side = np.linspace(-1, 1, int(n))
+    return np.array([(a, b) for b in side for a in side])
+
+
+def _start(n: int, seed: int | None) -> tuple[np.random.Generator, Labels]:
+    require_count("n", n, at_least=2)
+    return np.random.default_rng(seed), np.where(np.arange(n) < n // 2, -1, 1)
+
+
+def _unit(angle: Array) -> Array:
+    return np.column_stack([np.cos(angle), np.sin(angle)])
