@@ -14,6 +14,7 @@ RANDOM_SETS = [
     data.rings,
     data.moons,
     data.wave,
+    data.bowl,
     data.stretched,
 ]
 

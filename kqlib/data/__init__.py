@@ -3,6 +3,7 @@
 from kqlib.data._dataset import Dataset
 from kqlib.data._real import breast_cancer, iris
 from kqlib.data._toy import (
+    bowl,
     four_tables,
     interval,
     moons,
@@ -20,6 +21,7 @@ from kqlib.data._toy import (
 
 __all__ = [
     "Dataset",
+    "bowl",
     "breast_cancer",
     "four_tables",
     "interval",

@@ -1,5 +1,7 @@
 """Small made-up data sets. Labels are ±1, and the same seed gives the same points."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,7 @@ Sample = tuple[Array, Labels]
 def separable(n: int = 20, seed: int | None = 0) -> Sample:
     """Two clouds with an empty band between them."""
     rng, y = _start(n, seed)
-    across, along = y * rng.uniform(0.6, 2.2, n), rng.uniform(-2, 2, n)
+    across, along = y * rng.uniform(0.6, 2.2, n), _spread(rng, y, -2.4, 2.4)
     return np.outer(across, [0.8, 0.6]) + np.outer(along, [-0.6, 0.8]), y
 
 
@@ -25,7 +27,7 @@ def outlier(n: int = 20, seed: int | None = 0) -> Sample:
 def overlapping(n: int = 40, seed: int | None = 0) -> Sample:
     """Two round Gaussian clouds that run into each other."""
     rng, y = _start(n, seed)
-    return np.outer(y, [0.8, 0.6]) + rng.normal(0, 0.85, (n, 2)), y
+    return np.outer(y, [0.9, 0.7]) + rng.normal(size=(n, 2)), y
 
 
 def xor() -> Sample:
@@ -43,22 +45,24 @@ def rings(n: int = 60, seed: int | None = 0) -> Sample:
     """A negative disc inside a positive ring."""
     rng, y = _start(n, seed)
     radius = np.where(y > 0, rng.uniform(1.8, 2.4, n), np.sqrt(rng.uniform(0, 1.3, n)))
-    return radius[:, None] * _unit(rng.uniform(0, 2 * np.pi, n)), y
+    return radius[:, None] * _unit(_spread(rng, y, 0, 2 * np.pi)), y
 
 
-def moons(n: int = 60, seed: int | None = 0, noise: float = 0.3) -> Sample:
+def moons(n: int = 60, seed: int | None = 0, noise: float = 0.4) -> Sample:
     """Two interlocking arcs, blurred by Gaussian noise."""
     rng, y = _start(n, seed)
-    arcs = y[:, None] * (1.5 * _unit(rng.uniform(0, np.pi, n)) - [0.75, 0.35])
+    arcs = y[:, None] * (1.8 * _unit(_spread(rng, y, 0, np.pi)) - [0.9, 0.4])
     return arcs + noise * rng.normal(size=(n, 2)), y
 
 
 def wave(n: int = 60, seed: int | None = 0, noise: float = 0.3) -> Sample:
     """Positive points above the curve x₂ = sin(1.6 x₁) and negative below, blurred by noise."""
-    rng, y = _start(n, seed)
-    x = rng.uniform(-2.6, 2.6, n)
-    height = np.sin(1.6 * x) + y * rng.uniform(0.1, 1.5, n)
-    return np.column_stack([x, height + noise * rng.normal(size=n)]), y
+    return _either_side(lambda x: np.sin(1.6 * x), n, seed, noise)
+
+
+def bowl(n: int = 60, seed: int | None = 0, noise: float = 0.3) -> Sample:
+    """Positive points above the parabola x₂ = 0.4 x₁² − 1 and negative below, blurred by noise."""
+    return _either_side(lambda x: 0.4 * x**2 - 1, n, seed, noise)
 
 
 def stretched(n: int = 40, seed: int | None = 0, stretch: float = 5.0) -> Sample:
@@ -102,6 +106,19 @@ def square_grid(n: int = 11) -> Array:
 def _start(n: int, seed: int | None) -> tuple[np.random.Generator, Labels]:
     require_count("n", n, at_least=2)
     return np.random.default_rng(seed), np.where(np.arange(n) < n // 2, -1, 1)
+
+
+def _either_side(curve: Callable[[Array], Array], n: int, seed: int | None, noise: float) -> Sample:
+    rng, y = _start(n, seed)
+    x = _spread(rng, y, -2.6, 2.6)
+    height = curve(x) + y * rng.uniform(0.1, 1.5, n)
+    return np.column_stack([x, height + noise * rng.normal(size=n)]), y
+
+
+def _spread(rng: np.random.Generator, y: Labels, low: float, high: float) -> Array:
+    """Uniform draws, one to each equal slice of the range in each class, so they do not clump."""
+    slices = [(rng.permutation(m) + rng.uniform(size=m)) / m for m in np.bincount(y > 0)]
+    return low + (high - low) * np.concatenate(slices)
 
 
 def _unit(angle: Array) -> Array:

@@ -1,0 +1,110 @@
+"""Curves, histograms and matrices."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from numpy.typing import ArrayLike
+
+from kqlib._inputs import as_points
+from kqlib.viz._picture import COLORS, Picture, label, new_figure
+
+_SERIES = [COLORS[name] for name in ("negative", "positive", "accent", "warning", "ink", "muted")]
+_DASHES = ["-", "--", "-.", ":"]
+_MARKERS = "so^Dvx"
+_SIGNED = LinearSegmentedColormap.from_list("", [COLORS["negative"], "white", COLORS["positive"]])
+
+
+def curves(
+    x: ArrayLike,
+    ys: Mapping[str, ArrayLike],
+    *,
+    labels: Sequence[str],
+    log: str = "",
+    alt: str | None = None,
+) -> Picture:
+    """Plot each of `ys` against x. `log` is "x", "y" or "xy" for logarithmic axes."""
+    figure, (axes,) = new_figure([6.2], 3.4)
+    for y, color, dashes, marker in zip(ys.values(), *map(cycle, (_SERIES, _DASHES, _MARKERS))):
+        marker = marker if np.size(x) <= 30 else ""
+        axes.plot(x, y, color=color, linestyle=dashes, marker=marker, markersize=4.5, linewidth=1.8)
+    axes.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
+    finish(axes, axes.get_lines(), list(ys), labels)
+    courses = " ".join(f"“{name}” {_course(y)}." for name, y in ys.items())
+    return Picture(figure, alt or f"Curves of {labels[1]} against {labels[0]}. {courses}")
+
+
+def histograms(samples: Mapping[str, ArrayLike], *, label: str, alt: str | None = None) -> Picture:
+    """Overlay the histograms of several samples, on shared bins."""
+    figure, (axes,) = new_figure([6.2], 3.2)
+    bins = np.histogram_bin_edges(np.concatenate([np.ravel(s) for s in samples.values()]), 40)
+    steps = [
+        axes.stairs(np.histogram(s, bins)[0], bins, fill=True, alpha=0.55, color=color, hatch=hatch)
+        for s, color, hatch in zip(samples.values(), cycle(_SERIES), cycle(["", "///", ".."]))
+    ]
+    finish(axes, steps, list(samples), (label, "count"))
+    return Picture(figure, alt or f"Histograms of {label}: {', '.join(samples)}.")
+
+
+def matrices(named: Mapping[str, ArrayLike], *, alt: str | None = None) -> Picture:
+    """Show matrices side by side: orange above zero, white at zero and blue below."""
+    width = min(3.6, 8.8 / len(named))
+    figure, panels = new_figure([width] * len(named), 0.85 * width)
+    for axes, (name, values) in zip(panels, named.items()):
+        matrix = as_points(values, name)
+        reach = np.abs(matrix).max() or 1
+        image = axes.imshow(matrix, _SIGNED, vmin=-reach, vmax=reach, interpolation="nearest")
+        figure.colorbar(image, shrink=0.75).ax.tick_params(labelsize=8)
+        axes.locator_params(integer=True, nbins=5)
+        label(axes, "point j", "point i", name)
+    return Picture(figure, alt or f"Matrices as colours, orange above zero: {', '.join(named)}.")
+
+
+def heatmap(
+    values: ArrayLike,
+    rows: Sequence[object],
+    columns: Sequence[object],
+    *,
+    labels: Sequence[str],
+    alt: str | None = None,
+) -> Picture:
+    """A table of scores, darker where higher. `labels` names the columns, then the rows."""
+    table = as_points(values, "values")
+    figure, (axes,) = new_figure([1.2 + 0.75 * len(columns)], 0.8 + 0.5 * len(rows))
+    ranks = np.searchsorted(np.unique(table.round(3)), table.round(3))  # so close scores differ
+    axes.imshow(ranks, "Blues", aspect="auto")
+    for (i, j), value in np.ndenumerate(table):
+        color = "white" if ranks[i, j] > 0.55 * ranks.max() else COLORS["ink"]
+        axes.text(j, i, f"{value:.3f}", ha="center", va="center", color=color, fontsize=9)
+    axes.set_xticks(range(len(columns)), [str(c) for c in columns], parse_math=False)
+    axes.set_yticks(range(len(rows)), [str(r) for r in rows], parse_math=False)
+    label(axes, *labels)
+    return Picture(figure, alt or f"Scores by {labels[0]} and {labels[1]}, darker where higher.")
+
+
+def _course(values: ArrayLike) -> str:
+    """Where a curve starts and ends, and its peak or trough if that lies between, in words."""
+    y = np.asarray(values, dtype=float)
+    if not np.isfinite(y).any():
+        return "has no finite value"
+    y = y[np.isfinite(y)]
+    y = np.where(np.abs(y) > 1e-5 * np.abs(y).max(), y, 0)  # what looks like 0 is called 0
+    first, last, low, high = (f"{v:.3g}" for v in (y[0], y[-1], y.min(), y.max()))
+    if low == high:
+        return f"stays at {low}"
+    turns = [
+        f"{word} {v}" for word, v in (("up to", high), ("down to", low)) if v not in (first, last)
+    ]
+    return f"runs from {first} to {last}" + (
+        f", going {' and '.join(turns)} on the way" if turns else ""
+    )
+
+
+def finish(axes: Axes, handles: Sequence, names: Sequence[str], labels: Sequence[str]) -> None:
+    """Label the axes, and add a light grid and a legend."""
+    label(axes, *labels)
+    axes.grid(alpha=0.2)
+    for text in axes.legend(handles, names, fontsize=9, framealpha=0.9).get_texts():
+        text.set_parse_math(False)

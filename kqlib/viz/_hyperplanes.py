@@ -1,0 +1,107 @@
+"""The geometry of a line as a classifier."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kqlib import data
+from kqlib._inputs import Array
+from kqlib.svm import SVM
+from kqlib.viz._classifiers import KEY, count, in_the_plane
+from kqlib.viz._explorer import Drawing, Explorer, checkbox, slider
+from kqlib.viz._paint import paint
+from kqlib.viz._picture import Picture
+from kqlib.viz._scene import Scene
+
+
+def lines(
+    named: Mapping[str, tuple[ArrayLike, float]],
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    new: ArrayLike = (),
+    alt: str | None = None,
+) -> Picture:
+    """Show each line {title: (w, b)} over the same points. `new` points are drawn as diamonds."""
+    X, y = in_the_plane(X, y)
+    scenes = []
+    for title, (w, b) in named.items():
+        scene = _sides(Scene.around(X, title=title), np.asarray(w, dtype=float), b).points(X, y)
+        scenes.append(scene.add("diamond", new, color="accent"))
+    return paint(scenes, alt or f"Lines as classifiers: {', '.join(named)}. {KEY}")
+
+
+def hyperplane(w: ArrayLike, b: float, x: ArrayLike) -> Picture:
+    """The line w·x + b = 0, its normal vector w, and the shortest way to it from the point x."""
+    w, x = np.asarray(w, dtype=float), np.asarray(x, dtype=float)
+    alt = "A line, the arrow w at right angles to it, and a point x joined to its nearest point p."
+    return paint([_geometry(w, b, x).add("diamond", x, color="accent")], alt)
+
+
+def scaling() -> Explorer:
+    """Multiply 3x₁ − x₂ − 4 by c, and watch what changes at a movable point."""
+
+    def draw(X: Array, y: Array, c: float) -> Drawing:
+        if c == 0:
+            raise ValueError("With c = 0, f is 0 everywhere, and there is no line left.")
+        w, b, x = c * np.array([3.0, -1.0]), -4 * c, X[0]
+        scene, f, length = _geometry(w, b, x), w @ x + b, np.linalg.norm(w)
+        sentences = [
+            f"f(x) = {w[0]:g} x₁ {w[1]:+g} x₂ {b:+g}".replace("+", "+ ").replace(" -", " - "),
+            f"At x = ({x[0]:.1f}, {x[1]:.1f}):  f(x) = {f:.2f}",
+            f"‖w‖ = {length:.2f}",
+            f"f(x) / ‖w‖ = {f / length:.2f}",
+        ]
+        return [scene], [sentence.replace("-", "−") for sentence in sentences]
+
+    alt = "A line, its arrow w and a movable point. A slider multiplies w and b by c."
+    return Explorer(draw, alt, points=([[2, -4]], [0]), c=slider("c", 1, -2, 2, 0.25))
+
+
+def margin_by_hand() -> Explorer:
+    """Steer a line by two handles, and try to match the SVM's margin."""
+    points, signs = data.separable()
+    best = SVM(C=math.inf).fit(points, signs)
+
+    def draw(X: Array, y: Array, reveal: bool) -> Drawing:
+        scene, along = Scene(), X[1] - X[0]
+        if not along.any():
+            return [scene.points(points, signs)], ["Pull the two diamonds apart to make a line."]
+        w = np.array([-along[1], along[0]]) / np.linalg.norm(along)
+        w *= 1 if np.mean(signs * ((points - X[0]) @ w) > 0) >= 0.5 else -1
+        b, room = -w @ X[0], signs * ((points - X[0]) @ w)
+        if (half := room.min()) > 0:
+            scene.surface(lambda grid: (grid @ w + b) / half).add("ring", points[room.argmin()])
+            share = 2 * half / best.margin_
+            sentences = [f"Your margin is {2 * half:.3f}.", f"That is {share:.1%} of the best."]
+        else:
+            _sides(scene, w, b).add("ring", points[room <= 0], color="warning")
+            sentences = [f"No margin: {count(np.sum(room <= 0), 'point')} on the wrong side."]
+        if reveal:
+            scene.hyperplane(best.coef_, best.intercept_, color="accent")
+        return [scene.points(points, signs)], sentences
+
+    alt = "Two classes, and a line steered by two green diamonds, with the empty band around it."
+    handles = ([[-1.4, 3.0], [1.3, -3.0]], [0, 0])
+    return Explorer(draw, alt, points=handles, reveal=checkbox("Show the best line"))
+
+
+def _sides(scene: Scene, w: Array, b: float) -> Scene:
+    return scene.surface(lambda grid: grid @ w + b, margins=False)
+
+
+def _geometry(w: Array, b: float, x: Array) -> Scene:
+    if w.shape != (2,) or x.shape != (2,) or not w.any():
+        raise ValueError("w and x need two numbers each, and w must not be zero.")
+    scene, unit = _sides(Scene((-6, 8, -7, 7)), w, b), w / np.linalg.norm(w)
+    base, foot = -b * w / (w @ w), x - (w @ x + b) * w / (w @ w)
+    side = np.array([-unit[1], unit[0]]) * np.sign(unit[0] or 1)
+    base = base + 2 * side
+    scene.arrow(base, base + w).text(base + w / 2 + 0.6 * side, "w", size=1.2)
+    scene.segments(x, foot, color="accent", dashed=True).add("circle", foot, size=0.6)
+    away = unit * (np.sign(w @ x + b) or 1)
+    scene.text(x + 0.75 * away, "x", size=1.2).text(foot - 0.6 * away, "p", size=1.2)
+    scene.text(base + 2.5 * side + 2.5 * unit, "f > 0", color="positive", size=1.1)
+    return scene.text(base + 2.5 * side - 2.5 * unit, "f < 0", color="negative", size=1.1)

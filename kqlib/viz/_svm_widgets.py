@@ -1,0 +1,110 @@
+"""Live SVMs: move the points, and the machine is trained again."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kqlib import data
+from kqlib._inputs import Array
+from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
+from kqlib.svm import SVM, NotSeparableError
+from kqlib.viz._classifiers import count, draw_model, draw_slack, in_the_plane
+from kqlib.viz._explorer import EDIT, Drawing, Explorer, choice, log_slider, slider
+from kqlib.viz._scene import Scene
+
+_KERNELS = ("linear", "polynomial", "Gaussian")
+
+
+def playground(
+    X: ArrayLike | None = None, y: ArrayLike | None = None, *, kernel: str = "Gaussian"
+) -> Explorer:
+    """An SVM with every setting on a control. `kernel` is "linear", "polynomial" or "Gaussian"."""
+    start = next((name for name in _KERNELS if name.lower() == str(kernel).lower()), None)
+    if start is None:
+        raise ValueError(f"kernel must be one of {', '.join(map(repr, _KERNELS))}, not {kernel!r}.")
+    given = X is not None or y is not None
+    points = in_the_plane(X, y) if given else data.moons()  # type: ignore[arg-type]
+    frame = Scene.around(points[0]) if given else Scene()
+    degree_slider, sigma_slider = slider("degree", 2, 1, 6, 1), log_slider("σ", 1, 0.1, 10)
+
+    def draw(X: Array, y: Array, kind: str, degree: int, sigma: float, C: float) -> Drawing:
+        degree_slider.disabled, sigma_slider.disabled = kind != "polynomial", kind != "Gaussian"
+        kernels: list[Kernel] = [Linear(), Polynomial(degree), Gaussian(sigma)]
+        svm = _fit(X, y, kernels[_KERNELS.index(kind)], C)
+        scene = draw_model(Scene(frame.limits, aspect=1), svm, X, size=1)
+        return [scene], [_errors(svm, X, y), f"{count(len(svm.support_), 'support vector')}."]
+
+    return Explorer(
+        draw,
+        "An SVM's boundary and margin on points that can be moved, with a choice of kernel.",
+        points=points,
+        tools=EDIT,
+        kind=choice("kernel", _KERNELS, start),
+        degree=degree_slider,
+        sigma=sigma_slider,
+        C=log_slider("C", 10, 0.01, 1000),
+    )
+
+
+def hard_margin(*, multipliers: bool = False) -> Explorer:
+    """The widest empty band between two classes. With `multipliers`, each α is written in."""
+
+    def draw(X: Array, y: Array) -> Drawing:
+        svm = _fit(X, y, Linear(), math.inf)
+        scene, alpha = draw_model(Scene(), svm, X, size=1), svm.alpha_
+        sentences = [_margin(svm), f"It rests on {len(svm.support_)} of the {len(X)} points."]
+        if multipliers:
+            outwards = 0.27 * svm.coef_ / np.linalg.norm(svm.coef_)
+            for i in svm.support_:
+                align = "left" if y[i] * outwards[0] > 0 else "right"
+                scene.text(X[i] + y[i] * outwards, f"{alpha[i]:.2f}", align=align)
+            sums = alpha[y > 0].sum(), alpha[y < 0].sum()
+            sentences.append(
+                "Sum of α: {:.2f} on the circles, {:.2f} on the squares.".format(*sums)
+            )
+        return [scene], sentences
+
+    alt = "Two classes of movable points, and the widest empty band between them."
+    return Explorer(draw, alt, points=data.separable(), tools=EDIT)
+
+
+def soft_margin() -> Explorer:
+    """A linear SVM with its slack drawn, and C on a slider."""
+
+    def draw(X: Array, y: Array, C: float) -> Drawing:
+        svm = _fit(X, y, Linear(), C)
+        scene = draw_model(Scene(), svm, X, size=1)
+        draw_slack(scene, svm, X, y)
+        at_zero, at_C = np.sum(svm.alpha_ == 0), np.sum(svm.alpha_ == C)
+        return [scene], [
+            _margin(svm),
+            f"Total slack {svm.slack_.sum():.2f}. {_errors(svm, X, y)}",
+            f"α = 0: {at_zero} points. 0 < α < C: {len(X) - at_zero - at_C}. α = C: {at_C}.",
+        ]
+
+    alt = "A soft-margin SVM on movable points. Green lines join points with slack to their edge."
+    C = log_slider("C", 1, 0.01, 1000)
+    return Explorer(draw, alt, points=data.overlapping(), tools=EDIT, C=C)
+
+
+def _fit(X: Array, y: Array, kernel: Kernel, C: float) -> SVM:
+    if len(set(y)) < 2:
+        raise ValueError("An SVM needs both classes. Add at least one circle and one square.")
+    try:
+        return SVM(kernel, C).fit(X, y)
+    except NotSeparableError:
+        raise ValueError(
+            "These classes are not separable: no line has every circle on one side and every "
+            "square on the other. Move a point back, or press Reset."
+        ) from None
+
+
+def _margin(svm: SVM) -> str:
+    if math.isinf(svm.margin_):
+        return "No direction helps here, so w = 0 and there is no boundary."
+    return f"The margin is {svm.margin_:.3f} wide."
+
+
+def _errors(svm: SVM, X: Array, y: Array) -> str:
+    return f"{np.sum(svm.predict(X) != y)} of {len(X)} points on the wrong side."
