@@ -1,0 +1,80 @@
+"""The `kqlib` command."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from kqlib import __version__
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    parser = _parser()
+    args, unknown = parser.parse_known_args(argv)
+    if unknown and (args.run is not _start or not all(o.startswith("--") for o in unknown)):
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    args.lab_options = unknown
+    try:
+        return int(args.run(args))
+    except (ValueError, OSError) as error:
+        print(f"kqlib: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("kqlib", description="A course on SVMs and kernel quality.")
+    parser.add_argument("--version", action="version", version=f"kqlib {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    start = commands.add_parser(
+        "start",
+        help="copy the lessons to a folder and open them in JupyterLab",
+        epilog="Other options go to JupyterLab. Write their values with =, as in --port=9000.",
+        allow_abbrev=False,
+    )
+    start.add_argument("folder", nargs="?", default="my-course", type=Path, metavar="DIR")
+    start.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
+    start.set_defaults(run=_start)
+
+    build = commands.add_parser("build", help="make lessons/ and solutions/ from solutions/src")
+    build.add_argument("lessons", nargs="*", metavar="LESSON", help="such as 04; default: all")
+    mode = build.add_mutually_exclusive_group()
+    mode.add_argument("--check", action="store_true", help="write nothing, and fail on drift")
+    mode.add_argument("--redraw", action="store_true", help="also write if only pictures differ")
+    build.set_defaults(run=_build)
+    return parser
+
+
+def _start(args: argparse.Namespace) -> int:
+    from kqlib.course._workspace import copy_course, lab_command
+
+    if {"--port", "--ip", "--browser"} & set(args.lab_options):
+        raise ValueError("Write the value of a JupyterLab option with =, as in --port=9000.")
+    copied, kept = copy_course(args.folder)
+    left = f"; {len(kept)} were there already and are left as they are" if kept else ""
+    print(f"Copied {len(copied)} notebooks to {args.folder}{left}.", flush=True)
+    if args.copy_only:
+        return 0
+    command = lab_command(args.folder, args.lab_options)
+    if os.name == "posix":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for JupyterLab to answer
+    return subprocess.call(command)
+
+
+def _build(args: argparse.Namespace) -> int:
+    from kqlib.course._build import build
+
+    drifted = False
+    for path, state in build(Path(), args.lessons, args.check, args.redraw):
+        print(f"{path.as_posix()} {state}", flush=True)
+        drifted |= state not in ("unchanged", "written")
+    if drifted:
+        raise ValueError("Edit solutions/src, not the notebooks, then run `kqlib build`.")
+    return 0

@@ -1,0 +1,78 @@
+"""A coding exercise: run the answer on generated inputs, and name the mistake if there is one."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kqlib.course._feedback import Feedback
+from kqlib.course._outcome import Inputs, Outcome, View, as_text, run, whole
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer that learners give. It is recognised by giving the same results."""
+
+    name: str
+    advice: str
+    function: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    """The name of the learner's function. Hand-ins are matched by it, so it never changes."""
+    inputs: Callable[[np.random.Generator], Inputs]
+    """Makes one set of arguments, by name and in order."""
+    solution: Callable[..., Any]
+    mistakes: list[Mistake]
+    hints: tuple[str, str]
+    view: View = whole
+    """Turns a result into named parts that are equal for every right answer."""
+    tolerance: float = 1e-6
+    points: int = 2
+    n_cases: int = 8
+    """More are needed where the result is only yes or no."""
+
+    def cases(self, seed: int) -> list[Inputs]:
+        rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
+        return [self.inputs(rng) for _ in range(self.n_cases)]
+
+    def judge(self, answer: Any, seed: int) -> Feedback:
+        if not callable(answer):
+            advice = f"`{self.id}` should be a function. Run the cell that defines it again."
+            return Feedback("wrong", advice, hints=self.hints)
+        cases = self.cases(seed)
+        got = self._outcomes(answer, cases)
+        if all(isinstance(outcome.error, NotImplementedError) for outcome in got):
+            advice = "Replace `raise NotImplementedError()` with your code, then run both cells."
+            return Feedback("not attempted", advice, hints=self.hints)
+        for inputs, yours, right in zip(cases, got, self._outcomes(self.solution, cases)):
+            for part in right.parts:
+                if not yours.agrees(right, part, self.tolerance):
+                    mistake = self._recognise(got, cases, part)
+                    return self._explain(inputs, yours, right, part, mistake)
+        return Feedback("correct", f"`{self.id}` passed all {len(cases)} test inputs.")
+
+    def _outcomes(self, function: Callable[..., Any], cases: list[Inputs]) -> list[Outcome]:
+        return [run(function, inputs, self.view) for inputs in cases]
+
+    def _recognise(self, got: list[Outcome], cases: list[Inputs], part: str) -> Mistake | None:
+        for mistake in self.mistakes:
+            known = self._outcomes(mistake.function, cases)
+            if all(a.agrees(b, part, self.tolerance) for a, b in zip(got, known)):
+                return mistake
+        return None
+
+    def _explain(
+        self, inputs: Inputs, yours: Outcome, right: Outcome, part: str, mistake: Mistake | None
+    ) -> Feedback:
+        message = f"{mistake.name}. {mistake.advice}" if mistake else yours.complaint(right, part)
+        lines = [as_text(f"{name} = ", value) for name, value in inputs.items()]
+        lines += ["", *([part] if part else []), as_text("expected: ", right.parts[part])]
+        lines.append(yours.describe("got:      ", part))
+        return Feedback(
+            "wrong", message, mistake.name if mistake else None, "\n".join(lines), self.hints
+        )

@@ -1,0 +1,46 @@
+"""Inputs for the checks: small and round enough for a learner to work through by hand."""
+
+import numpy as np
+
+from kqlib._inputs import Array
+from kqlib.course._outcome import Inputs
+
+Rng = np.random.Generator
+
+
+def labels(rng: Rng, n: int | None = None) -> Array:
+    """Five to seven labels ±1 in random order, with at least two of each."""
+    more = rng.choice([-1.0, 1.0], (n or rng.integers(5, 8)) - 4)
+    return rng.permutation(np.append([-1.0, -1.0, 1.0, 1.0], more))
+
+
+def points(rng: Rng, n: int | None = None, d: int | None = None) -> Array:
+    """Four to six points with two or three features."""
+    return rng.uniform(-3, 3, (n or rng.integers(4, 7), d or rng.integers(2, 4))).round(1)
+
+
+def labelled(rng: Rng) -> Inputs:
+    y = labels(rng)
+    return {"X": points(rng, len(y)), "y": y}
+
+
+def line(rng: Rng, d: int) -> Inputs:
+    return {
+        "w": rng.choice([-3.0, -2.0, -1.0, 2.0, 3.0, 4.0], d),
+        "b": float(rng.choice([-2, 1, 3])),
+    }
+
+
+def separated(rng: Rng) -> Inputs:
+    """w, b, X and y, where the hyperplane has every point on its proper side."""
+    y, d = labels(rng), int(rng.integers(2, 4))
+    plane, X = line(rng, d), np.empty((len(y), d))
+    for i, sign in enumerate(y):
+        X[i] = points(rng, 1, d)[0]
+        while sign * (X[i] @ plane["w"] + plane["b"]) < 1.2:
+            X[i] = points(rng, 1, d)[0]
+    return plane | {"X": X, "y": y}
+
+
+def pick(inputs: Inputs, *names: str) -> Inputs:
+    return {name: inputs[name] for name in names}

@@ -1,0 +1,190 @@
+import numpy as np
+from numpy.linalg import norm
+
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import Rng, line, points, separated
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+
+
+def _line_and_points(rng: Rng) -> Inputs:
+    X = points(rng)
+    plane = line(rng, X.shape[1])
+    return (
+        plane | {"X": X}
+        if np.abs(X @ plane["w"] + plane["b"]).min() > 0.01
+        else _line_and_points(rng)
+    )
+
+
+def _good_or_bad_line(rng: Rng) -> Inputs:
+    inputs = separated(rng)
+    if rng.random() < 0.5:
+        inputs["y"][0] *= -1
+    return inputs
+
+
+EXERCISES = [
+    Exercise(
+        "classify",
+        _line_and_points,
+        lambda w, b, X: [1 if np.dot(w, x) + b > 0 else -1 for x in X],
+        [
+            Mistake(
+                "These are the scores, not the labels",
+                "Turn each score into −1 or +1.",
+                lambda w, b, X: X @ w + b,
+            ),
+            Mistake(
+                "The bias is missing",
+                "Without `b` the line always passes through the origin.",
+                lambda w, b, X: np.sign(X @ w),
+            ),
+            Mistake(
+                "The bias is subtracted",
+                "In this course the score is w·x + b.",
+                lambda w, b, X: np.sign(X @ w - b),
+            ),
+            Mistake(
+                "These labels are 0 and 1",
+                "The negative class is −1, so that y·f(x) > 0 means right for both classes.",
+                lambda w, b, X: X @ w + b > 0,
+            ),
+        ],
+        (
+            "`X @ w` gives w·x for every row of X at once.",
+            "Add `b`, then use `np.sign`, or `np.where(scores > 0, 1, -1)`.",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "signed_distance",
+        _line_and_points,
+        lambda w, b, X: [(np.dot(w, x) + b) / np.sqrt(sum(w**2)) for x in X],
+        [
+            Mistake(
+                "These are the scores, not the distances",
+                "A score changes when w and b are rescaled. Divide by the length of w.",
+                lambda w, b, X: X @ w + b,
+            ),
+            Mistake(
+                "This divides by ‖w‖² instead of ‖w‖",
+                "`w @ w` is the squared length. Take its root.",
+                lambda w, b, X: (X @ w + b) / (w @ w),
+            ),
+            Mistake(
+                "The sign is lost",
+                "Points on the negative side should get a negative distance.",
+                lambda w, b, X: np.abs(X @ w + b) / norm(w),
+            ),
+            Mistake(
+                "Only part of the score is divided by ‖w‖",
+                "Put brackets round the whole of w·x + b.",
+                lambda w, b, X: X @ w + b / norm(w),
+            ),
+        ],
+        (
+            "Start from the scores `X @ w + b`, one for each row.",
+            "Divide all of them by `np.linalg.norm(w)`.",
+        ),
+    ),
+    Exercise(
+        "margin_width",
+        _good_or_bad_line,
+        lambda w, b, X, y: max(0, 2 * min(y * (X @ w + b)) / norm(w)),
+        [
+            Mistake(
+                "This is half the margin",
+                "The band reaches equally far on both sides of the line.",
+                lambda w, b, X, y: max(0, min(y * (X @ w + b)) / norm(w)),
+            ),
+            Mistake(
+                "This is half the margin, and can be negative",
+                "Double it, and return 0 when a point is on the wrong side.",
+                lambda w, b, X, y: min(y * (X @ w + b)) / norm(w),
+            ),
+            Mistake(
+                "The labels are ignored",
+                "An absolute value cannot see a point on the wrong side. Multiply by y instead.",
+                lambda w, b, X, y: 2 * min(abs(X @ w + b)) / norm(w),
+            ),
+            Mistake(
+                "A line that makes a mistake gets a negative margin",
+                "Return 0 in that case.",
+                lambda w, b, X, y: 2 * min(y * (X @ w + b)) / norm(w),
+            ),
+            Mistake(
+                "This uses scores, not distances",
+                "Divide by ‖w‖, or rescaling w and b would change the margin.",
+                lambda w, b, X, y: max(0, 2 * min(y * (X @ w + b))),
+            ),
+            Mistake(
+                "2/‖w‖ does not look at the points",
+                "That formula holds only once the nearest point has been given a score of ±1.",
+                lambda w, b, X, y: 2 / norm(w),
+            ),
+        ],
+        (
+            "y times the signed distance is positive exactly for the points on their proper side.",
+            "Take the smallest of those products, double it, and use `max(0, ...)`.",
+        ),
+    ),
+    Exercise(
+        "canonical_form",
+        separated,
+        lambda w, b, X, y: (w / min(abs(X @ w + b)), b / min(abs(X @ w + b))),
+        [
+            Mistake(
+                "Only w is rescaled",
+                "That moves the line. Divide b by the same number.",
+                lambda w, b, X, y: (w / min(y * (X @ w + b)), b),
+            ),
+            Mistake(
+                "This makes ‖w‖ equal to 1",
+                "It is the nearest point's score that should become ±1.",
+                lambda w, b, X, y: (w / norm(w), b / norm(w)),
+            ),
+            Mistake(
+                "This multiplies where it should divide",
+                "If the nearest point scores 4, everything must shrink to a quarter.",
+                lambda w, b, X, y: (w * min(y * (X @ w + b)), b * min(y * (X @ w + b))),
+            ),
+            Mistake(
+                "This divides by the lowest score",
+                "That belongs to the farthest negative point. Multiply the scores by y first.",
+                lambda w, b, X, y: (w / min(X @ w + b), b / min(X @ w + b)),
+            ),
+        ],
+        (
+            "Find the smallest value of y·f(x). What must it be divided by to become 1?",
+            "With `smallest = np.min(y * (X @ w + b))`, divide both w and b by it.",
+        ),
+        view=parts("w", "b"),
+    ),
+    Question(
+        "answer_negative_scale",
+        "b",
+        {
+            "a": "That is true of a positive factor. A negative one also flips the sign of every "
+            "score.",
+            "b": "A score of 0 stays 0, so the line stays. Every other score changes sign, so the "
+            "classes swap sides. The factor 3 cancels in f(x)/‖w‖.",
+            "c": "The scores are three times as large, but so is ‖w‖, and a distance is their "
+            "ratio.",
+            "d": "The line would move if b alone changed. With w and b multiplied together, "
+            "the same points score 0.",
+        },
+    ),
+    Question(
+        "answer_xor",
+        "d",
+        {
+            "a": "The proof used no property of w and b at all, so it covers every length of w.",
+            "b": "More points add inequalities, and the four that contradict each other remain.",
+            "c": "x₁ + x₂ is linear in the old features, so a weight on it gives just another "
+            "line.",
+            "d": "The product is −1 on both circles and +1 on both squares, so a weight of −1 on "
+            "it does the whole job. Lesson 07 builds on this.",
+        },
+    ),
+]

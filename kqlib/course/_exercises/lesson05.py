@@ -1,0 +1,223 @@
+import math
+from typing import Any
+
+import numpy as np
+from cvxopt import matrix, solvers
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._qp import constraint_rows
+from kqlib.course._exercises._samples import Rng, labelled, labels, pick, separated
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+from kqlib.svm import SVM
+
+
+def _constraints(result: Any, inputs: Inputs) -> dict[str, Array]:
+    G, h, A, b = parts("G", "h", "A", "b_eq")(result, inputs).values()
+    n = len(inputs["y"])
+    return {
+        "G with h as its last column": constraint_rows(G, h, ("G", "h"), n),
+        "A followed by b_eq": constraint_rows(A, b, ("A", "b_eq"), n, equality=True),
+    }
+
+
+def _clear_cut(rng: Rng) -> Inputs:
+    """A problem with one solution, in which no multiplier is a close call, and with w and b."""
+    while True:
+        X, y = pick(separated(rng), "X", "y").values()
+        svm = SVM(C=math.inf).fit(X, y)
+        rest = np.delete(y * svm.decision_function(X), svm.support_)
+        if svm.alpha_[svm.support_].min() > 0.05 and len(rest) and rest.min() > 1.3:
+            return {"X": X, "y": y, "alpha": svm.alpha_}
+
+
+def _as_cvxopt_returns_it(rng: Rng) -> Inputs:
+    inputs = _clear_cut(rng)
+    inputs["alpha"] = np.maximum(inputs["alpha"], 1e-10)
+    return pick(inputs, "alpha", "X", "y")
+
+
+def _qp(X: Array, y: Array, P: Any = None, A: Any = None, balanced: bool = True) -> Array:
+    n = len(y)
+    P = np.outer(y, y) * (X @ X.T) if P is None else P
+    problem = [P, -np.ones(n), -np.eye(n), np.zeros(n), y[None] if A is None else A, np.zeros(1)]
+    matrices = map(matrix, problem if balanced else problem[:4])
+    return np.ravel(solvers.qp(*matrices, options={"show_progress": False})["x"])
+
+
+def _with_bias(alpha: Array, X: Array, y: Array, bias: Any) -> tuple[Array, float]:
+    w = (alpha * y) @ X
+    return w, bias(y - X @ w)
+
+
+EXERCISES = [
+    Exercise(
+        "dual_objective",
+        labelled,
+        lambda X, y: ((y[:, None] * X) @ (y[:, None] * X).T, np.full(len(y), -1)),
+        [
+            Mistake(
+                "P lacks the label products",
+                "Entry (i, j) is yᵢ yⱼ times xᵢ·xⱼ.",
+                lambda X, y: (X @ X.T, -np.ones(len(y))),
+            ),
+            Mistake(
+                "q has the wrong sign",
+                "cvxopt minimises, so the dual's +Σα becomes −Σα.",
+                lambda X, y: (np.outer(y, y) * (X @ X.T), np.ones(len(y))),
+            ),
+            Mistake(
+                "P has an extra ½",
+                "cvxopt's objective is ½ uᵀPu + qᵀu. It supplies the ½ itself.",
+                lambda X, y: (np.outer(y, y) * (X @ X.T) / 2, -np.ones(len(y))),
+            ),
+            Mistake(
+                "P has the wrong sign",
+                "Negating the dual turns its −½ΣΣ into +½ΣΣ.",
+                lambda X, y: (-np.outer(y, y) * (X @ X.T), -np.ones(len(y))),
+            ),
+            Mistake(
+                "The labels enter by a matrix product",
+                "Multiply the two tables entry by entry, with `*` and not `@`.",
+                lambda X, y: (np.outer(y, y) @ (X @ X.T), -np.ones(len(y))),
+            ),
+            Mistake(
+                "`y @ y` is a single number",
+                "So is `y @ y.T`. The table of all the products yᵢ yⱼ is `np.outer(y, y)`.",
+                lambda X, y: ((y @ y) * (X @ X.T), -np.ones(len(y))),
+            ),
+        ],
+        (
+            "`X @ X.T` holds every xᵢ·xⱼ, and `np.outer(y, y)` every yᵢ yⱼ.",
+            "P is the entry-by-entry product of those two. For qᵀα = −Σα, every entry of q is −1.",
+        ),
+        view=parts("P", "q"),
+    ),
+    Exercise(
+        "dual_constraints",
+        lambda rng: {"y": labels(rng)},
+        lambda y: (np.diag([-1] * len(y)), [0] * len(y), [y], [0]),
+        [
+            Mistake(
+                "G has the wrong sign",
+                "Your rows say α ≤ 0. cvxopt knows only ≤, so write α ≥ 0 as −α ≤ 0.",
+                lambda y: (np.eye(len(y)), np.zeros(len(y)), [y], [0]),
+            ),
+            Mistake(
+                "A lacks the labels",
+                "Your row says Σα = 0, which forces every α to 0. It should say Σαy = 0.",
+                lambda y: (-np.eye(len(y)), np.zeros(len(y)), [np.ones(len(y))], [0]),
+            ),
+            Mistake(
+                "h is the primal's",
+                "Your rows say α ≥ 1. A multiplier only has to be 0 or more.",
+                lambda y: (-np.eye(len(y)), -np.ones(len(y)), [y], [0]),
+            ),
+        ],
+        (
+            "Row i of G picks out αᵢ alone. Multiply αᵢ ≥ 0 by −1 to turn ≥ into ≤.",
+            "G is minus `np.eye(n)`, and h is zeros. A is the single row `y.reshape(1, n)`.",
+        ),
+        view=_constraints,
+    ),
+    Exercise(
+        "solve_dual",
+        lambda rng: pick(_clear_cut(rng), "X", "y"),
+        lambda X, y: SVM(C=math.inf).fit(X, y).alpha_,
+        [
+            Mistake(
+                "P lacks the label products",
+                "Entry (i, j) is yᵢ yⱼ times xᵢ·xⱼ.",
+                lambda X, y: _qp(X, y, P=X @ X.T),
+            ),
+            Mistake(
+                "Every α is twice too large",
+                "That happens when P has an extra ½. cvxopt supplies the ½ itself.",
+                lambda X, y: 2 * _qp(X, y),
+            ),
+            Mistake(
+                "The constraint Σαy = 0 is missing",
+                "Pass `A` and `b_eq` to `solvers.qp` too. Without them the bias is stuck at 0.",
+                lambda X, y: _qp(X, y, balanced=False),
+            ),
+            Mistake(
+                "A is a column, and cvxopt wants a row",
+                "`matrix(y)` makes a column. Use `y.reshape(1, n)`.",
+                lambda X, y: _qp(X, y, A=y),
+            ),
+            Mistake(
+                "cvxopt was given integers or bare NumPy arrays",
+                "Each argument must be `matrix(...)` of floats: write `0.0`, not `0`.",
+                lambda X, y: solvers.qp(matrix(np.eye(2)), matrix([0, 0])),
+            ),
+        ],
+        (
+            "Get the six arrays from your two functions, and follow the cell that solved the "
+            "primal.",
+            "Pass all six, each wrapped in `matrix(...)`, to `solvers.qp` in the order P, q, G, h, "
+            'A, b_eq. Return `np.ravel(solution["x"])`.',
+        ),
+        tolerance=1e-3,
+        points=3,
+    ),
+    Exercise(
+        "recover_hyperplane",
+        _as_cvxopt_returns_it,
+        lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: np.average(wish, weights=alpha)),
+        [
+            Mistake(
+                "w lacks the labels",
+                "Each point enters with the weight αᵢ yᵢ.",
+                lambda alpha, X, y: (alpha @ X, 0),
+            ),
+            Mistake(
+                "b is averaged over all the points",
+                "Only support vectors lie on an edge. `alpha > 0` does not single them out here, "
+                "because the other multipliers are tiny but not 0.",
+                lambda alpha, X, y: _with_bias(alpha, X, y, np.mean),
+            ),
+            Mistake(
+                "b comes from the first point, which need not be a support vector",
+                "Use a point whose α is clearly above 0, such as the largest.",
+                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: wish[0]),
+            ),
+            Mistake(
+                "b has the wrong sign",
+                "From w·x + b = y it follows that b = y − w·x.",
+                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: -wish[alpha.argmax()]),
+            ),
+        ],
+        (
+            "`(alpha * y) @ X` adds up the rows of X with the weights αᵢ yᵢ.",
+            "`i = np.argmax(alpha)` is surely a support vector, and for it b = yᵢ − w·xᵢ.",
+        ),
+        view=parts("w", "b"),
+        tolerance=1e-4,
+    ),
+    Question(
+        "answer_half_the_norm",
+        "a",
+        {
+            "a": "Halving w and b halves every score. The nearest points then score ±½, and the "
+            "constraints forbid that. They are what keeps w from shrinking to nothing.",
+            "b": "Rescaling w and b together leaves the line, and so every distance, as it was.",
+            "c": "A positive factor changes no sign, so every point stays on its side.",
+            "d": "The objective falls to a quarter. If that were all, it would be an improvement.",
+        },
+    ),
+    Question(
+        "answer_delete_point",
+        "c",
+        {
+            "a": "Deleting a point removes a constraint. The old band is still allowed, so the "
+            "best band cannot be narrower.",
+            "b": "That is sure only for a point with α = 0. A support vector may be the one thing "
+            "that keeps the band from growing.",
+            "c": "One constraint fewer can only help. It often does, but not if, say, another "
+            "point lies at the very same place and takes over.",
+            "d": "Often, but not always: put two points on the same spot on the edge and delete "
+            "one.",
+        },
+    ),
+]

@@ -1,0 +1,207 @@
+from typing import Any
+
+import numpy as np
+from numpy.linalg import norm
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._qp import constraint_rows
+from kqlib.course._exercises._samples import Rng, labelled, line
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+from kqlib.svm import SVM
+
+
+def _any_line(rng: Rng) -> Inputs:
+    sample = labelled(rng)
+    plane = line(rng, sample["X"].shape[1])
+    return {"w": plane["w"] / 5, "b": plane["b"] / 5} | sample
+
+
+def _price(rng: Rng) -> dict[str, float]:
+    return {"C": float(rng.choice([0.5, 2, 3, 10]))}
+
+
+def _all_three_kinds(rng: Rng) -> Inputs:
+    while True:
+        inputs = labelled(rng) | _price(rng)
+        alpha = SVM(C=inputs["C"]).fit(inputs["X"], inputs["y"]).alpha_
+        free = alpha[(alpha > 0) & (alpha < inputs["C"])]
+        clear = len(free) and free.min() > 0.01 and free.max() < inputs["C"] - 0.01
+        if clear and len(set(alpha) & {0, inputs["C"]}) == 2:
+            return {"alpha": alpha} | inputs
+
+
+def _hinge(w: Array, b: float, X: Array, y: Array) -> Array:
+    return np.array([max(0, 1 - label * (np.dot(w, x) + b)) for x, label in zip(X, y)])
+
+
+def _wishes(alpha: Array, X: Array, y: Array) -> Array:
+    return y - X @ ((alpha * y) @ X)
+
+
+def _box(result: Any, inputs: Inputs) -> dict[str, Array]:
+    G, h = parts("G", "h")(result, inputs).values()
+    return {"G with h as its last column": constraint_rows(G, h, ("G", "h"), inputs["n"])}
+
+
+def _rows(n: int, *blocks: tuple[float, float]) -> tuple[Array, Array]:
+    """For each (sign, limit), the n constraints sign·α ≤ limit."""
+    signs, limits = np.transpose(blocks)
+    return np.kron(signs[:, None], np.eye(n)), np.repeat(limits, n)
+
+
+EXERCISES = [
+    Exercise(
+        "slacks",
+        _any_line,
+        _hinge,
+        [
+            Mistake(
+                "Some slacks are negative",
+                "A point beyond its edge needs no slack, and earns no credit either. Stop at 0.",
+                lambda w, b, X, y: 1 - y * (X @ w + b),
+            ),
+            Mistake(
+                "The labels are missing",
+                "A negative point's edge is at f = −1. Multiply the score by y.",
+                lambda w, b, X, y: np.maximum(0, 1 - (X @ w + b)),
+            ),
+            Mistake(
+                "This measures from the boundary, not from the edge",
+                "Slack starts as soon as y·f(x) falls below 1, not below 0.",
+                lambda w, b, X, y: np.maximum(0, -y * (X @ w + b)),
+            ),
+            Mistake(
+                "Python's `max` cannot compare a whole array",
+                "`np.maximum(0, array)` works entry by entry.",
+                lambda w, b, X, y: max(0, 1 - y * (X @ w + b)),
+            ),
+        ],
+        (
+            "First compute y·f(x) for all points: `y * (X @ w + b)`.",
+            "The slack is what that lacks to reach 1, or 0 if it lacks nothing: use `np.maximum`.",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "soft_objective",
+        lambda rng: _any_line(rng) | _price(rng),
+        lambda w, b, X, y, C: sum(w**2) / 2 + C * sum(_hinge(w, b, X, y)),
+        [
+            Mistake(
+                "The ½ is missing",
+                "The first term is ½‖w‖². Without the ½, your C means half as much as ours.",
+                lambda w, b, X, y, C: w @ w + C * _hinge(w, b, X, y).sum(),
+            ),
+            Mistake(
+                "‖w‖ is not squared",
+                "`np.linalg.norm(w)` is the length, and `w @ w` its square.",
+                lambda w, b, X, y, C: norm(w) / 2 + C * _hinge(w, b, X, y).sum(),
+            ),
+            Mistake(
+                "The slacks are averaged",
+                "Every point pays in full: add them up.",
+                lambda w, b, X, y, C: w @ w / 2 + C * _hinge(w, b, X, y).mean(),
+            ),
+            Mistake(
+                "C is missing",
+                "It is the price of each unit of slack.",
+                lambda w, b, X, y, C: w @ w / 2 + _hinge(w, b, X, y).sum(),
+            ),
+        ],
+        (
+            "There are two terms: one from w alone, and one from the slacks of exercise 1.",
+            "The first is `0.5 * w @ w`. The second is C times the sum of the slacks.",
+        ),
+    ),
+    Exercise(
+        "box_constraints",
+        lambda rng: {"n": int(rng.integers(2, 5))} | _price(rng),
+        lambda n, C: _rows(n, (-1, 0), (1, C)),
+        [
+            Mistake(
+                "The upper limit is missing",
+                "These are the hard margin's constraints. Add n rows that say α ≤ C.",
+                lambda n, C: _rows(n, (-1, 0)),
+            ),
+            Mistake(
+                "The lower limit is missing",
+                "Keep the n rows that say −α ≤ 0.",
+                lambda n, C: _rows(n, (1, C)),
+            ),
+            Mistake(
+                "The halves of G and h are crossed",
+                "Your rows say −C ≤ α ≤ 0. The zeros go with −I, and the Cs with +I.",
+                lambda n, C: _rows(n, (1, 0), (-1, C)),
+            ),
+            Mistake(
+                "The lower limit lacks its minus sign",
+                "Your rows say α ≤ 0. Write α ≥ 0 as −α ≤ 0.",
+                lambda n, C: _rows(n, (1, 0), (1, C)),
+            ),
+        ],
+        (
+            "0 ≤ αᵢ ≤ C is two constraints: −αᵢ ≤ 0 and αᵢ ≤ C. So G has 2n rows.",
+            "Stack `-np.eye(n)` on `np.eye(n)` with `np.vstack`. h is n zeros, then n times C.",
+        ),
+        view=_box,
+    ),
+    Exercise(
+        "soft_bias",
+        _all_three_kinds,
+        lambda alpha, X, y, C: SVM(C=C).fit(X, y).intercept_,
+        [
+            Mistake(
+                "This averages over all the support vectors",
+                "Those with α = C need not lie on an edge. Keep only 0 < α < C.",
+                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha > 0].mean(),
+            ),
+            Mistake(
+                "This uses the point with the largest α",
+                "That worked for the hard margin. Now it has α = C and need not lie on an edge.",
+                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha.argmax()],
+            ),
+            Mistake(
+                "Points with α = 0 are included",
+                "They may lie anywhere beyond their edge. Keep only 0 < α < C.",
+                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha < C].mean(),
+            ),
+            Mistake(
+                "w is built from the free support vectors alone",
+                "Points with α = C say nothing about b, but they do count in w.",
+                lambda alpha, X, y, C: _wishes(*(a[alpha % C > 0] for a in (alpha, X, y))).mean(),
+            ),
+        ],
+        (
+            "w = Σαᵢyᵢxᵢ as before. Which kind of point is sure to have y·f(x) = 1 exactly?",
+            "With `free = (alpha > 0) & (alpha < C)`, average `y[free] - X[free] @ w`.",
+        ),
+        tolerance=1e-5,
+        points=3,
+    ),
+    Question(
+        "answer_slack_value",
+        "b",
+        {
+            "a": "A point outside the margin has y·f ≥ 1, and so a slack of 0.",
+            "b": "y·f = 1 − 0.4 = 0.6, which is positive but below 1. And any slack at all means α "
+            "= C.",
+            "c": "A free support vector lies exactly on its edge, with no slack.",
+            "d": "A point crosses the boundary only when its slack passes 1.",
+        },
+    ),
+    Question(
+        "answer_raise_c",
+        "d",
+        {
+            "a": "It is the other way round. Dearer slack buys less of it, at the cost of a longer "
+            "w.",
+            "b": "The SVM pays for slack, not for errors. One deep error can be traded for two "
+            "shallow ones, so the count may go either way.",
+            "c": "Nothing in the objective sees new points. A large C often fits the noise.",
+            "d": "Add up the two statements 'each solution beats the other at its own C', and "
+            "(C₂ − C₁)(slack₂ − slack₁) ≤ 0 is what remains.",
+        },
+    ),
+]

@@ -1,0 +1,202 @@
+import math
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import Rng, labels, points
+from kqlib.course._outcome import Inputs, WrongFormError, as_numbers
+from kqlib.course._question import Question
+from kqlib.kernels import Polynomial
+
+_ROOT2 = math.sqrt(2)
+
+
+def _dot_products(result: Any, inputs: Inputs) -> dict[str, Array]:
+    Z, n = as_numbers(result), len(inputs["X"])
+    if Z.ndim != 2 or len(Z) != n:
+        raise WrongFormError(
+            f"Return a table with one row for each of the {n} points. Yours has shape {Z.shape}. "
+            "`np.column_stack` puts features side by side."
+        )
+    return {"The dot products of your feature vectors": Z @ Z.T}
+
+
+def _features(X: Array, constant: float, linear: float, mixed: float) -> Array:
+    a, b = X.T
+    return np.column_stack([constant + 0 * a, linear * a, linear * b, a**2, mixed * a * b, b**2])
+
+
+def _two_tables(rng: Rng) -> Inputs:
+    X = points(rng, 3, int(rng.choice([2, 4])))
+    settings = {"degree": int(rng.integers(2, 5)), "offset": float(rng.choice([0.5, 2, 3]))}
+    return {"X": X, "Z": points(rng, 2, X.shape[1])} | settings
+
+
+def _model(rng: Rng) -> Inputs:
+    y = labels(rng)
+    model = {"alpha": rng.choice([0.1, 0.2, 0.5], len(y)), "y": y, "b": float(rng.choice([-2, 1]))}
+    kernel = Polynomial(int(rng.integers(2, 4)))
+    return model | {"kernel": kernel, "X": points(rng, len(y), 2), "X_new": points(rng, 3, 2)}
+
+
+EXERCISES = [
+    Exercise(
+        "count_monomials",
+        lambda rng: {"d": int(rng.integers(2, 8)), "degree": int(rng.integers(2, 5))},
+        lambda d, degree: len(list(combinations_with_replacement(range(d + 1), degree))),
+        [
+            Mistake(
+                "This counts only the terms of the top degree",
+                "The lower degrees count too, down to the constant 1.",
+                lambda d, degree: math.comb(d + degree - 1, degree),
+            ),
+            Mistake(
+                "The constant 1 is left out",
+                "It is the monomial of degree 0.",
+                lambda d, degree: math.comb(d + degree, degree) - 1,
+            ),
+            Mistake(
+                "x₁x₂ and x₂x₁ are counted separately",
+                "The order of the factors does not matter.",
+                lambda d, degree: (d + 1) ** degree,
+            ),
+        ],
+        (
+            "A monomial is a choice of `degree` factors from the d + 1 symbols 1, x₁, …, x_d, with "
+            "repeats allowed and in no order. For degree 2, x₁ is the choice 1·x₁.",
+            "There are `math.comb(m + k - 1, k)` ways to choose k from m with repeats. Or let "
+            "`itertools.combinations_with_replacement` list them.",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "polynomial_kernel",
+        _two_tables,
+        lambda X, Z, degree, offset: Polynomial(degree, offset)(X, Z),
+        [
+            Mistake(
+                "The offset is added after the power",
+                "It belongs inside the brackets, where it creates the terms of lower degree.",
+                lambda X, Z, degree, offset: (X @ Z.T) ** degree + offset,
+            ),
+            Mistake(
+                "The table is transposed",
+                "Rows belong to X, and columns to Z.",
+                lambda X, Z, degree, offset: (Z @ X.T + offset) ** degree,
+            ),
+            Mistake(
+                "The offset is always 1",
+                "Use the argument `offset`.",
+                lambda X, Z, degree, offset: (X @ Z.T + 1) ** degree,
+            ),
+            Mistake(
+                "Z is not transposed",
+                "Both tables hold points in rows, so the dot products are `X @ Z.T`.",
+                lambda X, Z, degree, offset: (X @ Z + offset) ** degree,
+            ),
+        ],
+        (
+            "`X @ Z.T` holds the dot product of every row of X with every row of Z.",
+            "Add the offset to that table, then raise each entry to the power with `**`.",
+        ),
+    ),
+    Exercise(
+        "quadratic_features",
+        lambda rng: {"X": points(rng, int(rng.integers(3, 5)), 2)},
+        lambda X: Polynomial(2).features(X),
+        [
+            Mistake(
+                "The factors √2 are missing",
+                "Three terms appear twice when the square is multiplied out.",
+                lambda X: _features(X, 1, 1, 1),
+            ),
+            Mistake(
+                "The factors are 2 where they should be √2",
+                "A factor appears in both φ(x) and φ(z), so the dot product squares it.",
+                lambda X: _features(X, 1, 2, 2),
+            ),
+            Mistake(
+                "x₁ and x₂ lack their √2",
+                "The term 2·(x·z) needs it as much as the mixed term does.",
+                lambda X: _features(X, 1, 1, _ROOT2),
+            ),
+            Mistake(
+                "The constant feature is missing",
+                "Every dot product is short by 1. Add a column of ones.",
+                lambda X: _features(X, 0, _ROOT2, _ROOT2),
+            ),
+            Mistake(
+                "This is the map for (x·z)²",
+                "The +1 adds three features of lower degree.",
+                lambda X: _features(X, 0, 0, _ROOT2),
+            ),
+        ],
+        (
+            "(x·z + 1)² = (x·z)² + 2 (x·z) + 1. You know three features for the first term.",
+            "2 (x·z) = (√2 x₁)(√2 z₁) + (√2 x₂)(√2 z₂), and 1 = 1·1. That makes six columns.",
+        ),
+        view=_dot_products,
+    ),
+    Exercise(
+        "kernel_scores",
+        _model,
+        lambda alpha, y, b, kernel, X, X_new: (
+            kernel.features(X_new) @ ((alpha * y) @ kernel.features(X)) + b
+        ),
+        [
+            Mistake(
+                "The labels are missing",
+                "Each training point votes with the weight αᵢ yᵢ.",
+                lambda alpha, y, b, kernel, X, X_new: kernel(X_new, X) @ alpha + b,
+            ),
+            Mistake(
+                "The bias is missing",
+                "Add b once, after the sum.",
+                lambda alpha, y, b, kernel, X, X_new: kernel(X_new, X) @ (alpha * y),
+            ),
+            Mistake(
+                "This is a linear SVM",
+                "w lives in feature space, so it cannot be built from X. Call `kernel` instead.",
+                lambda alpha, y, b, kernel, X, X_new: X_new @ ((alpha * y) @ X) + b,
+            ),
+            Mistake(
+                "These are the scores of the training points",
+                "Compare the new points with the training points: `kernel(X_new, X)`.",
+                lambda alpha, y, b, kernel, X, X_new: kernel(X, X) @ (alpha * y) + b,
+            ),
+        ],
+        (
+            "`kernel(X_new, X)` has a row for each new point and a column for each training point.",
+            "Multiply that table by the vector `alpha * y` with `@`, and add b.",
+        ),
+    ),
+    Question(
+        "answer_boundary_shape",
+        "c",
+        {
+            "a": "It is flat in feature space. The way back to the original plane bends it.",
+            "b": "A circle is the special case w₁ = w₃ and w₂ = 0. Other weights give other "
+            "curves.",
+            "c": "The boundary is w₁x₁² + √2 w₂x₁x₂ + w₃x₂² + b = 0. Since φ(−x) = φ(x), every "
+            "point shares its score with its opposite.",
+            "d": "Three features and a bias leave only four numbers to choose, which is far too "
+            "few.",
+        },
+    ),
+    Question(
+        "answer_qp_size",
+        "b",
+        {
+            "a": "d matters while the dot products are computed. After that it has left the "
+            "problem.",
+            "b": "There is one multiplier for each training point, whatever the kernel. A higher "
+            "degree changes the numbers in K but not its size.",
+            "c": "That would be so for the primal, which has a weight for each feature. The dual "
+            "never builds them.",
+            "d": "200² is the number of entries in K. They are given, not unknown.",
+        },
+    ),
+]

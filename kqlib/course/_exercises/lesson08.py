@@ -1,0 +1,178 @@
+from typing import Any
+
+import numpy as np
+from scipy.linalg import sqrtm
+from scipy.spatial.distance import cdist
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import Rng, points
+from kqlib.course._outcome import Inputs, WrongFormError, as_numbers
+from kqlib.course._question import Question
+from kqlib.kernels import Gaussian
+from kqlib.mercer import mercer_test
+
+
+def _two_tables(rng: Rng) -> Inputs:
+    X = points(rng, 3)
+    return {"X": X, "Z": points(rng, 2, X.shape[1]), "sigma": float(rng.choice([1.5, 3, 4]))}
+
+
+def _gram(rng: Rng, rank: int) -> Array:
+    Z = rng.integers(-3, 4, (4, rank)).astype(float)
+    return Z @ Z.T
+
+
+def _candidates(rng: Rng) -> Inputs:
+    """One matrix for each way of going wrong, in random order."""
+    rounded = _gram(rng, 2) - 1e-12 * np.eye(4)
+    with_negative_entries = _gram(rng, 4) + np.kron(np.eye(2), [[40, -40], [-40, 40]])
+    positive_but_invalid = np.kron(np.eye(2), [[1, 9], [9, 1]]) + rng.integers(1, 3)
+    lopsided = _gram(rng, 4) + 3 * np.eye(4) + np.eye(4, k=1)
+    kinds = [rounded, with_negative_entries, positive_but_invalid, lopsided]
+    return {"K": kinds[rng.integers(4)]}
+
+
+def _symmetric(K: Array) -> bool:
+    return np.allclose(K, K.T)
+
+
+def _rebuilt(result: Any, inputs: Inputs) -> dict[str, Array]:
+    Z, n = as_numbers(result), len(inputs["K"])
+    if Z.ndim != 2 or len(Z) != n:
+        raise WrongFormError(f"Return one row for each of the {n} points, not shape {Z.shape}.")
+    return {"Z @ Z.T": Z @ Z.T}
+
+
+def _from_eigenvectors(K: Array, combine: Any) -> Array:
+    eigenvalues, V = np.linalg.eigh(K)
+    return combine(eigenvalues, V)
+
+
+EXERCISES = [
+    Exercise(
+        "gaussian_kernel",
+        _two_tables,
+        lambda X, Z, sigma: Gaussian(sigma)(X, Z),
+        [
+            Mistake(
+                "The distance is not squared",
+                "`np.linalg.norm` gives ‖x − z‖, and the formula wants its square.",
+                lambda X, Z, sigma: np.exp(-cdist(X, Z) / (2 * sigma**2)),
+            ),
+            Mistake(
+                "The 2 is missing",
+                "The denominator is 2σ².",
+                lambda X, Z, sigma: np.exp(-(cdist(X, Z) ** 2) / sigma**2),
+            ),
+            Mistake(
+                "This multiplies by σ² instead of dividing",
+                "`/ 2 * sigma**2` needs brackets: `/ (2 * sigma**2)`.",
+                lambda X, Z, sigma: np.exp(-(cdist(X, Z) ** 2) / 2 * sigma**2),
+            ),
+            Mistake(
+                "σ is not squared",
+                "The denominator is 2σ².",
+                lambda X, Z, sigma: np.exp(-(cdist(X, Z) ** 2) / (2 * sigma)),
+            ),
+            Mistake(
+                "The minus sign is missing",
+                "Similarity should fall with distance.",
+                lambda X, Z, sigma: np.exp(cdist(X, Z) ** 2 / (2 * sigma**2)),
+            ),
+        ],
+        (
+            "`X[:, None] - Z[None, :]` holds every difference, with shape (n, m, d). Two loops do "
+            "too.",
+            "Square the differences and sum over the last axis. Divide by 2σ², negate, and "
+            "`np.exp`.",
+        ),
+    ),
+    Exercise(
+        "could_be_gram",
+        _candidates,
+        lambda K: mercer_test(K, "precomputed").passed,
+        [
+            Mistake(
+                "There is no allowance for rounding",
+                "An eigenvalue that is really 0 can come out as −1e-12. Compare with −1e-9.",
+                lambda K: _symmetric(K) and np.linalg.eigvalsh(K).min() >= 0,
+            ),
+            Mistake(
+                "Symmetry is not tested",
+                "`eigvalsh` takes it for granted, and reads only one triangle.",
+                lambda K: np.linalg.eigvalsh(K).min() >= -1e-9,
+            ),
+            Mistake(
+                "This tests the entries, not the eigenvalues",
+                "A dot product may be negative, and a matrix of positive entries may be invalid.",
+                lambda K: _symmetric(K) and K.min() >= -1e-9,
+            ),
+            Mistake(
+                "A positive determinant is not enough",
+                "It is the product of the eigenvalues, so two negative ones hide each other.",
+                lambda K: _symmetric(K) and np.linalg.det(K) >= -1e-9,
+            ),
+        ],
+        (
+            "Two things must hold. `np.allclose(K, K.T)` tests the first.",
+            "For the second, compare the smallest of `np.linalg.eigvalsh(K)` with `-1e-9`.",
+        ),
+        n_cases=40,
+    ),
+    Exercise(
+        "features_from_gram",
+        lambda rng: {"K": _gram(rng, int(rng.integers(2, 4))) - 1e-12 * np.eye(4)},
+        lambda K: sqrtm(K + 1e-9 * np.eye(len(K))).real,
+        [
+            Mistake(
+                "The eigenvalues need a square root",
+                "Each one appears twice in Z Zᵀ, once from each factor.",
+                lambda K: _from_eigenvectors(K, lambda values, V: V * values),
+            ),
+            Mistake(
+                "A tiny negative eigenvalue gave NaN",
+                "It is a 0 blurred by rounding. Use `np.maximum(eigenvalues, 0)` before the root.",
+                lambda K: _from_eigenvectors(K, lambda values, V: V * np.sqrt(values)),
+            ),
+            Mistake(
+                "The points are in the columns",
+                "Your Zᵀ Z equals K. Transpose it, so that each row is a point.",
+                lambda K: _from_eigenvectors(K, lambda values, V: (V * np.sqrt(abs(values))).T),
+            ),
+        ],
+        (
+            "`eigenvalues, V = np.linalg.eigh(K)` gives K = V diag(λ) Vᵀ. Split diag(λ) into two "
+            "equal factors.",
+            "Z is V with column j multiplied by √λⱼ. Raise any negative λ to 0 first.",
+        ),
+        view=_rebuilt,
+        points=3,
+    ),
+    Question(
+        "answer_mercer_pass",
+        "b",
+        {
+            "a": "Mercer's condition speaks of every set of points. The tanh function passes on "
+            "some sets and fails on others.",
+            "b": "A pass gives feature vectors for these 50 points and says nothing of any others. "
+            "One failure, on the other hand, would settle the matter for good.",
+            "c": "The test never sees the labels. A valid kernel can be useless for a task.",
+            "d": "A valid kernel's values may be negative, as the linear kernel's are. It is the "
+            "eigenvalues that may not.",
+        },
+    ),
+    Question(
+        "answer_tiny_sigma",
+        "a",
+        {
+            "a": "Each bump covers only its own training point. Anywhere else all the kernel "
+            "values are about 0, and f(x) is just b.",
+            "b": "That happens at the other extreme, where σ is much larger than the data.",
+            "c": "K is nearly the identity matrix, so no point can lean on a neighbour. Every one "
+            "becomes a support vector.",
+            "d": "The Gaussian kernel is valid for every σ. The identity matrix has all "
+            "eigenvalues 1.",
+        },
+    ),
+]

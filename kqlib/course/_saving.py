@@ -1,0 +1,30 @@
+"""Save kqlib's widgets as their pictures.
+
+A widget lives in the kernel. A notebook that was saved with one reopens on "model not found", so
+this Jupyter Server extension leaves the reference out when saving. The picture beside it stays,
+and other people's widgets are not touched. `jupyter_server.json` turns it on.
+"""
+
+from typing import Any
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def drop_live_widgets(notebook: dict[str, Any]) -> None:
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            if "kqlib" in output.get("metadata", {}):
+                output.get("data", {}).pop(_WIDGET, None)
+
+
+def _before_saving(model: dict[str, Any], **_: Any) -> None:
+    if model.get("type") == "notebook" and model.get("content"):
+        drop_live_widgets(model["content"])
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
+
+
+def _load_jupyter_server_extension(server: Any) -> None:
+    server.contents_manager.register_pre_save_hook(_before_saving)

@@ -1,0 +1,57 @@
+"""A learner's own copy of the course, and JupyterLab on it."""
+
+import os
+import sys
+from pathlib import Path
+
+_FIRST_LESSON = "00_start_here.ipynb"
+
+
+def notebooks_folder() -> Path:
+    """The folder that holds lessons/ and solutions/: inside the package, or the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "_notebooks" if (package / "_notebooks").is_dir() else package.parent
+
+
+def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Copy the lessons, and the solutions beneath them. Return the files copied and those kept."""
+    copied: list[Path] = []
+    kept: list[Path] = []
+    for kind, target in ("lessons", folder), ("solutions", folder / "solutions"):
+        if target.exists() and not target.is_dir():
+            raise ValueError(f"{target} is a file, and a folder is needed. Choose another place.")
+        target.mkdir(parents=True, exist_ok=True)
+        for notebook in sorted((notebooks_folder() / kind).glob("*.ipynb")):
+            copy = target / notebook.name
+            (copied if _create(copy, notebook.read_bytes()) else kept).append(copy)
+    return copied, kept
+
+
+def lab_command(folder: Path, options: list[str]) -> list[str]:
+    """Open the first lesson. Jupyter's token and its loopback address are left as they are."""
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # as is usual in a container
+    return [
+        *(sys.executable, "-m", "jupyterlab"),
+        f"--ServerApp.root_dir={folder.resolve()}",
+        f"--LabApp.default_url=/lab/tree/{_FIRST_LESSON}",
+        # JupyterLab would otherwise ask the internet for news, updates and extensions.
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+        *(["--allow-root"] if is_root else []),
+        *options,
+    ]
+
+
+def _create(path: Path, content: bytes) -> bool:
+    """Write a new file whole or not at all. Return False if the name is taken."""
+    if os.path.lexists(path):
+        return False
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()
+        raise
+    return True
