@@ -58,7 +58,8 @@ def _start(args: argparse.Namespace) -> int:
         raise ValueError("Write the value of a JupyterLab option with =, as in --port=9000.")
     copied, kept = copy_course(args.folder)
     left = f"; {len(kept)} were there already and are left as they are" if kept else ""
-    print(f"Copied {len(copied)} notebooks to {args.folder}{left}.", flush=True)
+    plural = "s" * (len(copied) != 1)
+    print(f"Copied {len(copied)} notebook{plural} to {args.folder}{left}.", flush=True)
     if args.copy_only:
         return 0
     command = lab_command(args.folder, args.lab_options)

@@ -35,7 +35,7 @@ def lab_command(folder: Path, options: list[str]) -> list[str]:
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{_FIRST_LESSON}",
         # JupyterLab would otherwise ask the internet for news, updates and extensions.
-        "--LabApp.news_url=None",
+        f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
         *(["--allow-root"] if is_root else []),

@@ -40,10 +40,10 @@ class Picture:
         return {"image/png": small.getvalue(), "text/plain": self.alt}, {"image/png": about}
 
     def _ipython_display_(self) -> None:
-        """JupyterLab gives an output image no alt attribute, so the text is also a caption."""
+        """JupyterLab gives an output image no alt attribute, so an unseen paragraph follows it."""
         data, metadata = self._bundle()
         display(data, metadata=metadata, raw=True)
-        style = "font-size: 90%; opacity: 0.75; max-width: 54em"
+        style = "width: 1px; height: 1px; margin: 0; overflow: hidden"
         display({"text/html": f'<p style="{style}">{html.escape(self.alt)}</p>'}, raw=True)
 
 

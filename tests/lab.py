@@ -1,0 +1,126 @@
+"""A real JupyterLab, started by `kqlib start`, and a Chromium to drive it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome", "msedge"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+NOTEBOOK = "jupyterapp.shell.currentWidget"
+
+
+def find_browser():
+    names = [os.environ["KQLIB_BROWSER"]] if "KQLIB_BROWSER" in os.environ else BROWSERS
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def running_lab(scratch):
+    homes = {f"JUPYTER_{name}_DIR": str(scratch / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    command = [sys.executable, "-m", "kqlib", "start", str(scratch / "course"), "--no-browser"]
+    with (scratch / "lab.log").open("w") as log:
+        server = subprocess.Popen(
+            [*command, "--expose-app-in-browser"], env=os.environ | homes, stdout=log, stderr=log
+        )
+    try:
+        for _ in range(600):
+            started = "is running at" in (scratch / "lab.log").read_text()
+            if started or server.poll() is not None:
+                break
+            time.sleep(0.2)
+        assert started, (scratch / "lab.log").read_text()
+        info = json.loads(next((scratch / "RUNTIME").glob("jpserver-*.json")).read_text())
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=find_browser(), args=QUIET)
+            yield Lab(browser, info, scratch / "course")
+            browser.close()
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+class Lab:
+    def __init__(self, browser, info, folder):
+        self.info, self.folder, self.problems = info, folder, []
+        context = browser.new_context(viewport={"width": 1280, "height": 900}, has_touch=True)
+        context.set_default_timeout(120_000)
+        expect.set_options(timeout=60_000)
+        self.page = context.new_page()
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("console", lambda m: m.type == "error" and self.problems.append(m.text))
+        self.page.on("request", self._watch)
+
+    def _watch(self, request):
+        url = urlsplit(request.url)
+        if url.scheme.startswith("http") and url.hostname not in ("localhost", "127.0.0.1"):
+            self.problems.append(f"request to {request.url}")
+
+    def visit(self, path=""):
+        self.page.goto(f"{self.info['url']}{path}?token={self.info['token']}")
+        self._wait_for_kernel()
+
+    def open(self, name):
+        """Close what is open, with its kernel, and open another notebook."""
+        self.page.evaluate(
+            f"""async name => {{
+                const old = {NOTEBOOK};
+                await old.sessionContext.shutdown();
+                old.dispose();
+                await jupyterapp.commands.execute('docmanager:open', {{path: name}});
+            }}""",
+            name,
+        )
+        self._wait_for_kernel()
+
+    def _wait_for_kernel(self):
+        kernel = f"window.jupyterapp && {NOTEBOOK}?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"({kernel})?.status === 'idle'")
+
+    def command(self, name, **arguments):
+        script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
+        self.page.evaluate(script, [name, arguments])
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def cells(self):
+        return self.page.evaluate(f"{NOTEBOOK}.model.toJSON().cells")
+
+    def plane(self, number=0):
+        plane = self.page.locator(".kq-plane").nth(number)
+        plane.evaluate("node => node.scrollIntoView({block: 'center'})")
+        self.page.wait_for_timeout(400)  # cells come into view and push the page about
+        plane.evaluate("node => node.scrollIntoView({block: 'center'})")
+        return plane
+
+    def drag(self, start, dx, dy, steps=5):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(start[0] + dx, start[1] + dy, steps=steps)
+        self.page.mouse.up()
+
+    @contextmanager
+    def repainted(self, plane):
+        """Wait until Python has answered with a different picture."""
+        script = "node => [...node.querySelectorAll('.kq-area')].map(a => a.innerHTML).join()"
+        before = plane.evaluate(script)
+        yield
+        changed = f"([node, before]) => ({script})(node) !== before"
+        self.page.wait_for_function(changed, arg=[plane.element_handle(), before], timeout=30_000)
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def widget_of(plane):
+    """The whole widget: the plane with its controls and sentences."""
+    return plane.locator("xpath=ancestor::*[contains(@class, 'jp-OutputArea-output')]")

@@ -1,0 +1,98 @@
+"""start.py, `kqlib start`, and the wheel."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from kqlib.cli import main
+
+ROOT = Path(__file__).parents[1]
+LESSONS = sorted(path.name for path in ROOT.glob("lessons/*.ipynb"))
+
+
+def test_a_learners_work_is_never_overwritten(tmp_path, capsys):
+    folder = tmp_path / "mes cours" / "é"
+    assert main(["start", str(folder), "--copy-only"]) == 0
+    (folder / LESSONS[0]).write_text("mine")
+    (folder / LESSONS[1]).unlink()
+    assert main(["start", str(folder), "--copy-only"]) == 0
+    assert "Copied 1 notebook " in capsys.readouterr().out
+    assert (folder / LESSONS[0]).read_text() == "mine"
+    assert (folder / LESSONS[1]).read_bytes() == (ROOT / "lessons" / LESSONS[1]).read_bytes()
+
+
+def test_a_file_in_the_way_gets_one_message(tmp_path, capsys):
+    (tmp_path / "taken").write_text("mine")
+    assert main(["start", str(tmp_path / "taken"), "--copy-only"]) == 1
+    assert "is a file" in capsys.readouterr().err
+
+
+def test_the_wheel_carries_the_course(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    code = "import kqlib.viz, kqlib.cli as c; print(c.__file__); c.main(['start', '--copy-only'])"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+    assert os.fsencode(tmp_path / "site") in printed
+    for folder in tmp_path / "my-course", tmp_path / "my-course" / "solutions":
+        assert sorted(path.name for path in folder.glob("*.ipynb")) == LESSONS
+    assert list(tmp_path.glob("site/*.data/data/etc/jupyter/*/kqlib.json"))
+
+
+@pytest.fixture
+def start(tmp_path):
+    """start.py in a folder of its own. Commands are recorded, and pip ends as the test says."""
+    for name in "start.py", "requirements.txt", "pyproject.toml":
+        shutil.copy(ROOT / name, tmp_path)
+    spec = importlib.util.spec_from_file_location("start", tmp_path / "start.py")
+    script = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(script)
+    script.ran, script.pip = [], lambda: True
+
+    def succeeds(*command):
+        script.ran += [word for word in command if word in ("venv", "pip")]
+        return script.pip() if "pip" in command else True
+
+    script.succeeds, script.hand_over = succeeds, lambda *arguments: arguments
+    return script
+
+
+def test_the_install_happens_once_and_again_when_the_dependencies_change(start):
+    assert start.main(["--port=9"]) == ("-m", "kqlib", "start", "my-course", "--port=9")
+    assert start.main(["test", "-q"])[1::3] == ("pytest", "-q")
+    assert start.ran == ["venv", "pip"]
+    (start.ROOT / "requirements.txt").write_text("more")
+    start.main([])
+    assert start.ran == ["venv", "pip", "pip"]
+
+
+@pytest.mark.parametrize("ours", [True, False])
+def test_an_interrupted_install_starts_again_and_empties_only_our_own_venv(start, ours):
+    def interrupted():
+        (start.VENV / "half").mkdir()
+        raise KeyboardInterrupt
+
+    if not ours:
+        (start.VENV / "theirs").mkdir(parents=True)
+    start.pip = interrupted
+    with pytest.raises(SystemExit, match="again to finish"):
+        start.main([])
+    start.pip = lambda: True
+    start.main([])
+    assert start.ran == ["venv", "pip"] * 2
+    assert (start.VENV / "half").exists() == (start.VENV / "theirs").exists() == (not ours)
+
+
+def test_a_failed_install_is_reported_and_not_remembered(start):
+    start.pip = lambda: False
+    with pytest.raises(SystemExit, match="did not finish"):
+        start.main([])
+    assert not start.INSTALLED.exists()
