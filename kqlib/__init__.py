@@ -10,6 +10,7 @@ Pictures and widgets are in `kqlib.viz`, and the exercise checks in `kqlib.cours
 
 from kqlib import data
 from kqlib.data import Dataset
+from kqlib.evaluation import RocCurve, RocStudy, roc_study
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.mercer import MercerTest, NotPositiveSemidefiniteError, mercer_test
 from kqlib.quality import Scatter, csm, fsm, kta, scatter
@@ -27,11 +28,14 @@ __all__ = [
     "NotPositiveSemidefiniteError",
     "NotSeparableError",
     "Polynomial",
+    "RocCurve",
+    "RocStudy",
     "Scatter",
     "csm",
     "data",
     "fsm",
     "kta",
     "mercer_test",
+    "roc_study",
     "scatter",
 ]
