@@ -60,12 +60,24 @@ def gram_matrix(X: ArrayLike, kernel: Kernel | str) -> tuple[Array, float]:
     return K, precision * largest * float(np.linalg.norm(K / largest)) if largest else 0.0
 
 
+def require_moderate(diagonal: Array) -> Array:
+    """Return the values k(xᵢ, xᵢ) unless one is too large. No value of a valid kernel is larger."""
+    i = int(diagonal.argmax())
+    if not diagonal[i] < _LARGEST_VALUE:
+        raise _too_large(i, i, diagonal[i])
+    return diagonal
+
+
 def _require_finite(K: NDArray[Any]) -> NDArray[Any]:
     usable = np.abs(K) < np.float64(_LARGEST_VALUE)
     if not usable.all():
         i, j = np.argwhere(~usable)[0]
-        raise ValueError(
-            f"The kernel value for points {i} and {j} is {K[i, j]:.3g}, which is too large or not "
-            "a number. Standardise the features, or check the kernel's formula and degree."
-        )
+        raise _too_large(i, j, K[i, j])
     return K
+
+
+def _too_large(i: int, j: int, value: float) -> ValueError:
+    return ValueError(
+        f"The kernel value for points {i} and {j} is {value:.3g}, which is too large or not "
+        "a number. Standardise the features, or check the kernel's formula and degree."
+    )

@@ -3,6 +3,9 @@
 A kernel is called on tables of points. With X of shape (n, d) and Y of shape (m, d),
 `kernel(X, Y)` is the (n, m) matrix of k(X[i], Y[j]), and `kernel(X)` is `kernel(X, X)`.
 Any function of that form serves wherever kqlib asks for a kernel.
+
+The private methods serve the measures and their error bounds. They take checked arrays, or stacks
+of them, and they differentiate a weighted sum Σᵢⱼ Wᵢⱼ k(xᵢ, yⱼ), given K = kernel(X, Y).
 """
 
 import math
@@ -62,7 +65,35 @@ class Polynomial:
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
         X, Y = _pair(X, Y)
-        return (X @ Y.T + self.offset) ** self.degree
+        return self._values(X, Y)
+
+    def _values(self, X: Array, Y: Array) -> Array:
+        return (X @ Y.mT + self.offset) ** self.degree
+
+    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> tuple[Array, Array]:
+        """By each xᵢ and by each yⱼ. With p the degree, ∇ₓk = p (x·z + offset)^(p−1) z."""
+        p = self.degree
+        A = W * p * (X @ Y.mT + self.offset) ** (p - 1)
+        return A @ Y, A.mT @ X
+
+    def _hessians(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
+        """By each xᵢ twice: ∇ₓ²k = p (p − 1) (x·z + offset)^(p−2) zzᵀ."""
+        p = self.degree
+        return _sum_of_squares(W * p * (p - 1) * (X @ Y.mT + self.offset) ** max(p - 2, 0), Y)
+
+    def _values_from(self, m: Array, X: Array, Y: Array) -> Array:
+        """(Φ(x) − Φ(m))·(Φ(z) − Φ(m)), for m of shape (1, d), without subtracting huge numbers.
+
+        x·z + offset = s + a + b + c, where s depends on neither point, a on x, b on z and c on
+        both. Its power is built one factor at a time, and kept in four such parts.
+        """
+        s, a, b = m @ m.mT + self.offset, (X - m) @ m.mT, m @ (Y - m).mT
+        c = (X - m) @ (Y - m).mT
+        S, A, B, C = s, a, b, c
+        for _ in range(self.degree - 1):
+            C = C * (s + a + b + c) + A * (b + c) + B * (a + c) + S * c
+            S, A, B = S * s, A * (s + a) + S * a, B * (s + b) + S * b
+        return C
 
     def n_features(self, d: int) -> int:
         """The length of Φ(x) for x of length d: C(d + degree, degree), or fewer with no offset.
@@ -120,6 +151,31 @@ class Gaussian:
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
         X, Y = _pair(X, Y)
         return np.exp(-0.5 * (cdist(X, Y) / self.sigma) ** 2)
+
+    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> tuple[Array, Array]:
+        """By each xᵢ and by each yⱼ: ∇ₓk = k·(z − x) / σ²."""
+        A, X, Y = W * K, X / self.sigma, Y / self.sigma
+        by_x = A @ Y - (A @ np.ones_like(Y[..., :1])) * X
+        by_y = A.mT @ X - (A.mT @ np.ones_like(X[..., :1])) * Y
+        return by_x / self.sigma, by_y / self.sigma
+
+    def _hessians(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
+        """By each xᵢ twice: ∇ₓ²k = k·((z − x)(z − x)ᵀ / σ² − I) / σ², multiplied out."""
+        A, X, Y = W * K, X / self.sigma, Y / self.sigma
+        cross, total = _outer(A @ Y, X), A.sum(axis=-1)[..., None, None]
+        own = total * (_outer(X, X) - np.eye(X.shape[-1]))
+        return (_sum_of_squares(A, Y) - cross - cross.mT + own) / self.sigma**2
+
+
+def _outer(X: Array, Y: Array) -> Array:
+    """xᵢyᵢᵀ for each i."""
+    return X[..., :, None] * Y[..., None, :]
+
+
+def _sum_of_squares(A: Array, Y: Array) -> Array:
+    """Σⱼ Aᵢⱼ yⱼyⱼᵀ for each i."""
+    d = Y.shape[-1]
+    return (A @ _outer(Y, Y).reshape(*Y.shape[:-1], d * d)).reshape(*A.shape[:-1], d, d)
 
 
 def _pair(X: ArrayLike, Y: ArrayLike | None) -> tuple[Array, Array]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kqlib._inputs import Array
 from kqlib.kernels import Kernel, Linear
-from kqlib.quality._shared import above_rounding, center_weights, gram_and_signs
+from kqlib.quality._matrix import Derivative, Gram
+from kqlib.quality._shared import NoDerivativeError, center_weights, gram_and_signs, harmonic_size
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,12 @@ class Scatter:
     between: float
     center_distance_squared: float
 
+    def __repr__(self) -> str:
+        parts = (f"{name}={float(f'{value:.6g}')}" for name, value in vars(self).items())
+        return f"Scatter({', '.join(parts)})"
 
-def scatter(X: ArrayLike, y: ArrayLike, kernel: Kernel | str = Linear()) -> Scatter:
+
+def scatter(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> Scatter:
     """The scatter in feature space, where φ_c is the centre of class c and φ that of all points.
 
         within  = Σ_c Σ_{i in c} ‖φ(xᵢ) − φ_c‖²  =  Σ_c (trace K_cc − n_c · mean K_cc)
@@ -29,14 +35,15 @@ def scatter(X: ArrayLike, y: ArrayLike, kernel: Kernel | str = Linear()) -> Scat
     Scatter(within=4.0, between=16.0, center_distance_squared=16.0)
     """
     K, y = gram_and_signs(X, y, kernel, may_shift=True)
-    n, positives, w = len(y), int(np.sum(y > 0)), center_weights(y)
-    blocks = [K[np.ix_(c, c)] for c in (y > 0, y < 0)]
-    within = sum(len(B) * above_rounding(B.diagonal().mean() - B.mean(), K) for B in blocks)
-    distance_squared = above_rounding(float(w @ K @ w), K)
-    return Scatter(within, positives * (n - positives) / n * distance_squared, distance_squared)
+    within = 0.0
+    for c in (y > 0, y < 0):
+        block_mean = (K @ c)[c].mean() / c.sum()
+        within += int(c.sum()) * K.above_rounding(K.diagonal[c].mean() - block_mean)
+    distance_squared = K.squared_length(center_weights(y))
+    return Scatter(within, harmonic_size(y) * distance_squared, distance_squared)
 
 
-def csm(X: ArrayLike, y: ArrayLike, kernel: Kernel | str = Linear()) -> float:
+def csm(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> float:
     """The class separability measure, 0 or more. Higher is better.
 
         CSM = between-class scatter / within-class scatter        (see `scatter`)
@@ -53,3 +60,13 @@ def csm(X: ArrayLike, y: ArrayLike, kernel: Kernel | str = Linear()) -> float:
             "rounding can tell. Check that the points differ and that the kernel suits their scale."
         )
     return s.between / s.within if s.within else math.inf
+
+
+def csm_derivative(K: Gram, y: Array) -> Derivative:
+    """∂CSM/∂K = (h·wwᵀ − CSM·P) / within, where h = n⁺n⁻/n and P = I − Σ_c 1_c 1_cᵀ / n_c."""
+    Q, within, w = csm(K, y), scatter(K, y).within, center_weights(y)
+    if math.inf == Q:
+        raise NoDerivativeError("CSM is infinite here, because each class is a single spot")
+    columns = np.column_stack([w, y > 0, y < 0])
+    factors = np.array([harmonic_size(y) * (Q > 0), Q / np.sum(y > 0), Q / np.sum(y < 0)])
+    return Derivative(columns * factors / within, columns, identity=-Q / within)

@@ -1,14 +1,15 @@
 """Kernel target alignment."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from kqlib._inputs import Array
 from kqlib.kernels import Kernel, Linear
-from kqlib.quality._shared import above_rounding, gram_and_signs
+from kqlib.quality._matrix import Derivative, Gram
+from kqlib.quality._shared import gram_and_signs
 
 
 def kta(
-    X: ArrayLike, y: ArrayLike, kernel: Kernel | str = Linear(), *, centered: bool = False
+    X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear(), *, centered: bool = False
 ) -> float:
     """The cosine between K and the ideal matrix yyᵀ, from 0 to 1. Higher is better.
 
@@ -21,14 +22,18 @@ def kta(
     0.5547
     """
     K, y = gram_and_signs(X, y, kernel, may_shift=centered)
-    if centered:
-        spread = above_rounding(K.diagonal().mean() - K.mean(), K)
-        K = (K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()) * (spread > 0)
-        y = y - y.mean()
-    if not K.any():
+    y, norm = (y - y.mean(), K.centered_norm()) if centered else (y, K.norm)
+    if norm == 0:
         raise ValueError(
             "KTA is undefined: the kernel matrix is all zeros, because the kernel maps every point "
             "to the same place. Check that the points differ and that the kernel suits their scale."
         )
-    K = K / np.abs(K).max()  # changes no cosine, and keeps tiny values from vanishing when squared
-    return float(np.clip(y @ K @ y / (y @ y * np.linalg.norm(K)), 0, 1))
+    return min(K.squared_length(y) / float(y @ y * norm), 1.0)
+
+
+def kta_derivative(K: Gram, y: Array) -> Derivative:
+    """∂KTA/∂K = yyᵀ / (n‖K‖) − KTA·K / ‖K‖²"""
+    Q, column = kta(K, y), y[:, None]
+    if Q == 0 or Q > 1 - 1e-15:  # the lowest and highest possible: level, whatever rounding says
+        return Derivative(0 * column, column)
+    return Derivative(column / (len(y) * K.norm), column, unit_gram=-Q / K.norm)

@@ -4,23 +4,47 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array, as_labels, as_points
-from kqlib.kernels import Kernel, Linear
+from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.mercer import _valid_gram_matrix
+from kqlib.quality._built_in import BuiltInGram, GaussianGram, LinearGram, PolynomialGram
+from kqlib.quality._matrix import Gram, StoredGram
+
+
+class NoDerivativeError(ValueError):
+    """The measure has no derivative at these points."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]}. So there is no derivative, and no first-order estimate. "
+            "Use kq.monte_carlo or kq.guaranteed_range, which need none."
+        )
 
 
 def gram_and_signs(
-    X: ArrayLike, y: ArrayLike, kernel: Kernel | str, *, may_shift: bool
-) -> tuple[Array, Array]:
-    """Return K, and y as ±1.
+    X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str, *, may_shift: bool
+) -> tuple[Gram, Array]:
+    """Check the input, and return K, and y as ±1. A `Gram` has been checked, and passes through.
 
-    A measure that ignores shifts in feature space says `may_shift`. Points for the linear kernel
-    are then centred, since far from the origin their differences would be lost in rounding.
+    A measure that ignores shifts in feature space says `may_shift`. The origin is then moved
+    among the points, since far from it their differences would be lost in rounding.
     """
+    if isinstance(X, Gram):
+        return X, X.y
     points = as_points(X)
     _, signs = as_labels(y, len(points))
-    if may_shift and type(kernel) is Linear:
-        X = points - points.mean(axis=0)
-    return _valid_gram_matrix(X, kernel), signs
+    K = built_in_gram(points, signs, kernel, may_shift)
+    return K or StoredGram(_valid_gram_matrix(X, kernel), signs), signs
+
+
+def built_in_gram(X: Array, y: Array, kernel: object, may_shift: bool) -> BuiltInGram | None:
+    """K for a kernel that is known to be valid, and None for any other."""
+    if type(kernel) is Linear:
+        return LinearGram(X, y, may_shift)
+    if type(kernel) is Polynomial and kernel.offset >= 0:
+        return PolynomialGram(X, y, kernel, may_shift)
+    if type(kernel) is Gaussian:
+        return GaussianGram(X, y, kernel, may_shift)
+    return None
 
 
 def center_weights(y: Array) -> Array:
@@ -28,7 +52,6 @@ def center_weights(y: Array) -> Array:
     return np.where(y > 0, 1 / np.sum(y > 0), -1 / np.sum(y < 0))
 
 
-def above_rounding(squared_length: float, K: Array) -> float:
-    """Return a squared length in feature space, or 0 if it cannot be told from K's rounding."""
-    noise = 16 * np.finfo(float).eps * K.diagonal().mean()
-    return float(squared_length) if squared_length > noise else 0.0
+def harmonic_size(y: Array) -> float:
+    """n⁺n⁻ / n"""
+    return int(np.sum(y > 0)) * int(np.sum(y < 0)) / len(y)
