@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -103,3 +104,72 @@ def test_coinciding_centres():
 def test_undefined_values_are_errors(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def sample(n, d=3):
+    rng = np.random.default_rng(0)
+    y = np.where(rng.random(n) < 0.4, 1, -1)
+    return rng.normal(size=(n, d)) + 0.5 * y[:, None], y
+
+
+def from_whole_matrix(K, y):
+    """KTA, CSM, FSM and centred KTA, by the shortest route."""
+    same = y[:, None] == y
+    P, H, w = np.eye(len(y)) - same / same.sum(0), np.eye(len(y)) - 1 / len(y), y / same.sum(0)
+    between = np.sum(y > 0) * np.sum(y < 0) / len(y) * (w @ K @ w)
+    spread = sum(np.std((K @ w)[y == label], ddof=1) for label in (1, -1))
+    centered = cosine(H @ K @ H, np.outer(H @ y, H @ y))
+    return [cosine(K, np.outer(y, y)), between / np.sum(P * K), spread / (w @ K @ w), centered]
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [kq.Linear(), kq.Polynomial(3), *map(kq.Gaussian, [0.02, 1, 30]), lambda A, B: A @ B.T + 1],
+)
+def test_many_tiles_give_the_values_of_the_whole_matrix(kernel):
+    X, y = sample(600)
+    values = [m(X, y, kernel) for m in MEASURES] + [kq.kta(X, y, kernel, centered=True)]
+    assert values == pytest.approx(from_whole_matrix(kernel(X, X), y), rel=1e-9)
+
+
+@pytest.mark.parametrize("measure", [kq.csm, kq.fsm])
+def test_kernels_that_are_nearly_linear_keep_their_digits(measure):
+    """Both a very wide Gaussian and a polynomial far from the origin are close to a plane."""
+    X, y = sample(300, d=1)
+    assert measure(X, y, kq.Gaussian(1e9)) == pytest.approx(measure(X, y))
+    assert measure(X + 1e8, y, kq.Polynomial(3)) == pytest.approx(measure(X, y))
+
+
+def test_a_huge_feature_hides_no_small_one():
+    X, y = [[1, 1e9], [1.5, -1e9], [-1, -1e9], [-1.5, 1e9]], [1, 1, 0, 0]
+    assert kq.fsm(X, y) == pytest.approx(kq.fsm(np.array(X)[:, :1], y))
+    assert kq.kta(IRIS.X + 1e8, IRIS.y) == pytest.approx(2.625984 / 16e16, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(
+    "kernel", [kq.Linear(), kq.Polynomial(2), kq.Gaussian(0.1), kq.Gaussian(9)]
+)
+def test_degenerate_data_are_recognised_across_tiles(kernel):
+    y = np.arange(900) % 3 > 0
+    assert kq.csm(np.where(y[:, None], [0.1, 0.7], [0.3, 1.1]), y, kernel) == math.inf
+    X, _ = sample(400)
+    assert kq.fsm(np.vstack([X, X[::-1]]) + 0.1, np.arange(800) < 400, kernel) == math.inf
+
+
+@pytest.mark.parametrize(("n", "kernel"), [(3_000, kq.Gaussian(1)), (30_000, kq.Linear())])
+def test_the_matrix_is_never_stored(n, kernel):
+    X, y = sample(n)
+    tracemalloc.start()
+    kq.gradient(kq.kta, X, y, kernel)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * n**2 / 10
+
+
+def test_only_slow_jobs_show_progress(monkeypatch, capsys):
+    X, y = sample(600)
+    quiet = kq.kta(X, y, kq.Gaussian(1))
+    assert capsys.readouterr() == ("", "")
+    monkeypatch.setattr("kqlib._progress._QUIET_SECONDS", 0)
+    assert kq.kta(X, y, kq.Gaussian(1)) == quiet
+    assert "Kernel values" in capsys.readouterr().err

@@ -1,0 +1,35 @@
+"""How much does a quality measure owe to the errors in the measurements?
+
+Each function takes a measure (kq.kta, kq.csm or kq.fsm), points X, labels y and a kernel.
+Random errors have standard deviation sigma, and bounded errors are at most delta. Either is one
+number, one per feature, or one per cell of X.
+"""
+
+from kqlib.uncertainty._first_order import (
+    ErrorShares,
+    error_shares,
+    first_order_range,
+    first_order_std,
+    gradient,
+)
+from kqlib.uncertainty._interval import Interval
+from kqlib.uncertainty._monte_carlo import MonteCarlo, monte_carlo
+from kqlib.uncertainty._partition import PartitionReduction, partition_reduction
+from kqlib.uncertainty._ranges import ExactRange, GuaranteedRange, exact_range, guaranteed_range
+
+__all__ = [
+    "ErrorShares",
+    "ExactRange",
+    "GuaranteedRange",
+    "Interval",
+    "MonteCarlo",
+    "PartitionReduction",
+    "error_shares",
+    "exact_range",
+    "first_order_range",
+    "first_order_std",
+    "gradient",
+    "guaranteed_range",
+    "monte_carlo",
+    "partition_reduction",
+]

@@ -1,0 +1,139 @@
+"""Small errors: treat the measure as linear in them, ΔQ ≈ Σᵢₖ cᵢₖ Δxᵢₖ."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kqlib._inputs import Array
+from kqlib.kernels import Kernel
+from kqlib.uncertainty._interval import Interval
+from kqlib.uncertainty._problem import Measure, Problem
+
+
+def gradient(measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel) -> Array:
+    """cᵢₖ = ∂Q/∂xᵢₖ, of shape (n, d): how the measure responds to each cell of X.
+
+        ∂Q/∂xᵢ = 2 Σⱼ (∂Q/∂Kᵢⱼ) ∇ₓk(xᵢ, xⱼ)
+
+    A kernel of your own is differentiated numerically. Where Q is infinite or has a corner (FSM
+    with a class of no variance) there is no derivative: an error.
+
+    >>> import kqlib as kq
+    >>> gradient(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear()).ravel()
+    array([ 1., -3.,  3., -1.])
+    """
+    problem = Problem(measure, X, y, kernel)
+    return problem.value_and_gradient(problem.X)[1]
+
+
+def first_order_std(
+    measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel, sigma: ArrayLike
+) -> float:
+    """Estimate the standard deviation of Q under independent errors of standard deviation sigma.
+
+        σ_Q = √Σᵢₖ cᵢₖ² σᵢₖ²        (c is the `gradient`)
+
+    sigma is one number, one per feature, or one per cell. `monte_carlo` tests the estimate.
+
+    >>> import kqlib as kq
+    >>> round(first_order_std(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), 0.1), 4)
+    0.4472
+    """
+    _, effects = _effects(Problem(measure, X, y, kernel), "sigma", sigma)
+    return root_sum_of_squares(effects)
+
+
+def first_order_range(
+    measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel, delta: ArrayLike
+) -> Interval:
+    """Estimate the range of Q when each cell of X may be off by up to delta.
+
+        Q ± Σᵢₖ |cᵢₖ| Δᵢₖ        (c is the `gradient`)
+
+    The true range usually pokes out of it, and it may hold impossible values, such as negative
+    ones. For a promise, use `guaranteed_range`.
+
+    >>> import kqlib as kq
+    >>> first_order_range(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), 0.1)
+    [3.2, 4.8]
+    """
+    Q, effects = _effects(Problem(measure, X, y, kernel), "delta", delta)
+    return Interval(Q - float(effects.sum()), Q + float(effects.sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorShares:
+    """Where a measure's uncertainty comes from. Each of the three arrays sums to 1."""
+
+    per_cell: Array
+
+    @property
+    def per_feature(self) -> Array:
+        return self.per_cell.sum(axis=0)
+
+    @property
+    def per_point(self) -> Array:
+        return self.per_cell.sum(axis=1)
+
+    def __repr__(self) -> str:
+        def largest(name: str, shares: Array) -> str:
+            order = np.argsort(-shares.round(9), kind="stable")[:3]
+            return ", ".join(f"{name} {i} ({shares[i]:.1%})" for i in order)
+
+        features, points = largest("feature", self.per_feature), largest("point", self.per_point)
+        return f"Largest shares: {features}\n                {points}"
+
+
+def error_shares(
+    measure: Measure,
+    X: ArrayLike,
+    y: ArrayLike,
+    kernel: Kernel,
+    *,
+    sigma: ArrayLike | None = None,
+    delta: ArrayLike | None = None,
+) -> ErrorShares:
+    """Which measurement is worth improving? Give either sigma or delta.
+
+        with sigma:  cᵢₖ² σᵢₖ² / Σ c²σ²     the cell's share of the variance, `first_order_std`²
+        with delta:  |cᵢₖ| Δᵢₖ / Σ |c|Δ     its share of the width of `first_order_range`
+
+    >>> import kqlib as kq
+    >>> error_shares(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), sigma=0.1).per_point
+    array([0.05, 0.45, 0.45, 0.05])
+    """
+    if (sigma is None) == (delta is None):
+        raise ValueError("Give either sigma (standard deviations) or delta (bounds), not both.")
+    name, errors, power = ("sigma", sigma, 2) if delta is None else ("delta", delta, 1)
+    _, effects = _effects(Problem(measure, X, y, kernel), name, errors, warn=False)
+    if not effects.any():
+        raise ValueError(
+            f"There is nothing to share out: in every cell, {name} or the gradient is 0. "
+            "Use kq.monte_carlo or kq.guaranteed_range to see what first order misses."
+        )
+    parts = (effects / effects.max()) ** power
+    return ErrorShares(parts / parts.sum())
+
+
+def root_sum_of_squares(effects: Array) -> float:
+    """Scaled first, so that the squares of tiny effects do not vanish."""
+    largest = np.abs(effects).max()
+    return float(largest * np.linalg.norm(effects / largest)) if largest else 0.0
+
+
+def _effects(
+    problem: Problem, name: str, given: ArrayLike | None, warn: bool = True
+) -> tuple[float, Array]:
+    """Q, and |cᵢₖ| times the error of each cell."""
+    errors = problem.errors(name, given)
+    Q, c = problem.value_and_gradient(problem.X)
+    effects = np.abs(c) * errors
+    if warn and errors.any() and not effects.any():
+        warnings.warn(
+            "The gradient is 0 in every uncertain cell, so first order sees no change, though the "
+            "measure may well change. Use kq.monte_carlo or kq.guaranteed_range.",
+            stacklevel=3,
+        )
+    return Q, effects
