@@ -57,11 +57,22 @@ def closing():
     print(f"| 100 points, all uncertain | Linear | {cell(kq.kta, X, y, kq.Linear(), 0.05)} | | |")
 
 
+def sizes():
+    print("| Size, Gaussian kernel | KTA | CSM | FSM |\n|---|---|---|---|")
+    for n, d, delta in [(10, 2, 0.1), (3_000, 30, 0.01)]:
+        y = np.arange(n) % 2
+        X = np.random.default_rng(0).normal(size=(n, d)) + y[:, None]
+        runs = [timed(kq.guaranteed_range, m, X, y, kq.Gaussian(d**0.5), delta) for m in MEASURES]
+        print(f"| {n:,} × {d} | {' | '.join(f'{seconds:.2f} s' for _, seconds in runs)} |")
+
+
 def main():
     print("Width of `outer` over width of `attained`:\n")
     tightness()
     print("\nClosing `exact_range` to 1e-6:\n")
     closing()
+    print("\nTime of `guaranteed_range`:\n")
+    sizes()
 
 
 if __name__ == "__main__":

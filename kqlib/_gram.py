@@ -10,6 +10,7 @@ from kqlib.kernels import Kernel
 
 MAX_POINTS = 10_000  # a whole Gram matrix of this size takes 800 MB
 _LARGEST_VALUE = 1e140  # sums of squares of such values still fit in a float
+_SMALLEST_VALUE = 1e-280  # the rounding errors of such values still do
 
 _HOW_TO_CALL = (
     "A kernel takes two tables, X of shape (n, d) and Y of shape (m, d), and returns the (n, m) "
@@ -60,11 +61,16 @@ def gram_matrix(X: ArrayLike, kernel: Kernel | str) -> tuple[Array, float]:
     return K, precision * largest * float(np.linalg.norm(K / largest)) if largest else 0.0
 
 
-def require_moderate(diagonal: Array) -> Array:
-    """Return the values k(xᵢ, xᵢ) unless one is too large. No value of a valid kernel is larger."""
+def require_moderate(diagonal: Array, X: Array) -> Array:
+    """Return the values k(xᵢ, xᵢ), unless their largest, which bounds all of K, is out of range."""
     i = int(diagonal.argmax())
     if not diagonal[i] < _LARGEST_VALUE:
         raise _too_large(i, i, diagonal[i])
+    if diagonal[i] < _SMALLEST_VALUE and X.any():
+        raise ValueError(
+            f"Every kernel value is below {_SMALLEST_VALUE:g}, which is too small to compute with. "
+            "Standardise the features."
+        )
     return diagonal
 
 

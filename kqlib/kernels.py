@@ -5,7 +5,7 @@ A kernel is called on tables of points. With X of shape (n, d) and Y of shape (m
 Any function of that form serves wherever kqlib asks for a kernel.
 
 The private methods serve the measures and their error bounds. They take checked arrays, or stacks
-of them, and they differentiate a weighted sum Σᵢⱼ Wᵢⱼ k(xᵢ, yⱼ), given K = kernel(X, Y).
+of them. `_gradients` and `_hessians` differentiate Σⱼ Wᵢⱼ k(xᵢ, yⱼ) by each xᵢ, given the matrix K.
 """
 
 import math
@@ -70,14 +70,15 @@ class Polynomial:
     def _values(self, X: Array, Y: Array) -> Array:
         return (X @ Y.mT + self.offset) ** self.degree
 
-    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> tuple[Array, Array]:
-        """By each xᵢ and by each yⱼ. With p the degree, ∇ₓk = p (x·z + offset)^(p−1) z."""
-        p = self.degree
-        A = W * p * (X @ Y.mT + self.offset) ** (p - 1)
-        return A @ Y, A.mT @ X
+    def _slopes(self, X: Array, Y: Array) -> Array:
+        """With p the degree, ∇ₓk = p (x·z + offset)^(p−1) z. These are the factors before z."""
+        return self.degree * (X @ Y.mT + self.offset) ** (self.degree - 1)
+
+    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
+        return (W * self._slopes(X, Y)) @ Y
 
     def _hessians(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
-        """By each xᵢ twice: ∇ₓ²k = p (p − 1) (x·z + offset)^(p−2) zzᵀ."""
+        """∇ₓ²k = p (p − 1) (x·z + offset)^(p−2) zzᵀ."""
         p = self.degree
         return _sum_of_squares(W * p * (p - 1) * (X @ Y.mT + self.offset) ** max(p - 2, 0), Y)
 
@@ -152,15 +153,13 @@ class Gaussian:
         X, Y = _pair(X, Y)
         return np.exp(-0.5 * (cdist(X, Y) / self.sigma) ** 2)
 
-    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> tuple[Array, Array]:
-        """By each xᵢ and by each yⱼ: ∇ₓk = k·(z − x) / σ²."""
-        A, X, Y = W * K, X / self.sigma, Y / self.sigma
-        by_x = A @ Y - (A @ np.ones_like(Y[..., :1])) * X
-        by_y = A.mT @ X - (A.mT @ np.ones_like(X[..., :1])) * Y
-        return by_x / self.sigma, by_y / self.sigma
+    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
+        """∇ₓk = k·(z − x) / σ²"""
+        A = W * K
+        return (A @ Y - A.sum(axis=-1, keepdims=True) * X) / self.sigma**2
 
     def _hessians(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
-        """By each xᵢ twice: ∇ₓ²k = k·((z − x)(z − x)ᵀ / σ² − I) / σ², multiplied out."""
+        """∇ₓ²k = k·((z − x)(z − x)ᵀ / σ² − I) / σ², multiplied out."""
         A, X, Y = W * K, X / self.sigma, Y / self.sigma
         cross, total = _outer(A @ Y, X), A.sum(axis=-1)[..., None, None]
         own = total * (_outer(X, X) - np.eye(X.shape[-1]))

@@ -60,6 +60,23 @@ def test_a_users_kernel_gets_numerical_derivatives(measure, scale, shift, kernel
     assert_allclose(found, expected, atol=1e-7 * np.abs(expected).max())
 
 
+def test_numerical_derivatives_near_the_edge_of_a_kernels_domain():
+    X, y = np.array([[0.001], [1], [4], [9]]), [0, 0, 1, 1]
+
+    def roots(A, B):
+        return np.sqrt(A @ B.T)
+
+    expected = kq.gradient(kq.csm, np.sqrt(X), y, kq.Linear()) / (2 * np.sqrt(X))
+    assert_allclose(kq.gradient(kq.csm, X, y, roots), expected, rtol=1e-6)
+    with pytest.raises(ValueError, match="sigma may be too large"):
+        kq.monte_carlo(kq.csm, X, y, roots, 0.1, seed=0)
+
+
+def test_a_gradient_that_overflows_is_an_error():
+    with pytest.raises(ValueError, match="too large for floating point"):
+        kq.gradient(kq.kta, *LINE, kq.Gaussian(1e-310))
+
+
 @pytest.mark.parametrize("scale", [1e-100, 1e50])
 @pytest.mark.parametrize("measure", MEASURES)
 def test_units_change_nothing(measure, scale):

@@ -98,6 +98,9 @@ def test_coinciding_centres():
         (lambda: kq.kta(np.zeros((2, 2)), [0, 1]), "all zeros"),
         (lambda: kq.kta([[0.1]] * 3, [0, 1, 1], kq.Polynomial(2), centered=True), "all zeros"),
         (lambda: kq.csm([[0.1]] * 3, [0, 1, 1], kq.Polynomial(2)), "undefined"),
+        (lambda: kq.csm([[0.1]] * 3, [0, 1, 1]), "undefined"),
+        (lambda: kq.kta([[0.1]] * 3, [0, 1, 1], centered=True), "all zeros"),
+        (lambda: kq.fsm(1e-170 * IRIS.X, IRIS.y), "too small"),
         (lambda: kq.fsm([[0], [1], [2]], [0, 1, 1]), "at least two points in each class"),
     ],
 )

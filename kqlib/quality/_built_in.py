@@ -23,8 +23,8 @@ class LinearGram(Gram):
 
     def __init__(self, X: Array, y: Array, may_shift: bool) -> None:
         with np.errstate(all="ignore"):
-            self._X = X - X.mean(axis=0) if may_shift else X
-            diagonal = require_moderate(_squared_norms(self._X))
+            self._X = _centered(X) if may_shift else X
+            diagonal = require_moderate(_squared_norms(self._X), self._X)
         super().__init__(y, diagonal, diagonal.mean())
         # A mean of coordinates is blurred by the rounding of the sum, and of the data themselves.
         spread = np.sqrt(np.einsum("ij,ij->j", self._X, self._X) / len(X))
@@ -46,8 +46,7 @@ class LinearGram(Gram):
         return self._X[rows] @ self._X[columns].T
 
     def centered_norm(self) -> float:
-        spread = self.above_rounding(self._X.var(axis=0).sum())
-        return LinearGram(self._X, self.y, may_shift=True).norm if spread else 0.0
+        return LinearGram(self._X, self.y, may_shift=True).norm
 
     def gradient(self, G: Derivative) -> Array:
         """∂Q/∂X = 2GX"""
@@ -69,7 +68,7 @@ class PolynomialGram(Gram):
     def __init__(self, X: Array, y: Array, kernel: Polynomial, may_shift: bool) -> None:
         self._X, self._kernel = X, kernel
         with np.errstate(all="ignore"):
-            diagonal = require_moderate((_squared_norms(X) + kernel.offset) ** kernel.degree)
+            diagonal = require_moderate((_squared_norms(X) + kernel.offset) ** kernel.degree, X)
         self._origin = X.mean(axis=0, keepdims=True) if may_shift else None
         if self._origin is not None:  # each point against itself, as a stack of 1×1 matrices
             diagonal = kernel._values_from(self._origin, X[:, None], X[:, None]).ravel()
@@ -81,12 +80,14 @@ class PolynomialGram(Gram):
         return self._kernel._values_from(self._origin, self._X[rows], self._X[columns])
 
     def gradient(self, G: Derivative) -> Array:
-        def of_tile(rows: slice, columns: slice) -> tuple[Array, Array]:
-            X, Y = self._X[rows], self._X[columns]
-            K = self._kernel._values(X, Y)
-            return self._kernel._gradients(X, Y, self.weights(G, rows, columns, K), K)
+        """∂Q/∂xᵢ = 2 Σⱼ Gᵢⱼ ∇ₓk(xᵢ, xⱼ). The 2 is there because xᵢ is in row i and column i."""
 
-        return _chain_rule(self, of_tile, self._X.shape)
+        def weighted(rows: slice, columns: slice) -> Array:
+            X, Y = self._X[rows], self._X[columns]
+            W = self.weights(G, rows, columns, self._kernel._values(X, Y))
+            return W * self._kernel._slopes(X, Y)
+
+        return 2 * _product(self, weighted, self._X)
 
 
 class GaussianGram(Gram):
@@ -99,8 +100,7 @@ class GaussianGram(Gram):
     def __init__(self, X: Array, y: Array, kernel: Gaussian, may_shift: bool) -> None:
         self._X, self._kernel = X, kernel
         with np.errstate(all="ignore"):
-            self._centered = X - X.mean(axis=0)
-            Z = self._centered / kernel.sigma
+            self._Z = Z = _centered(X) / kernel.sigma
             squares = _squared_norms(Z)
         reach, ones = squares.max(), np.ones(len(X))
         self._by_product = len(X) > TILE and reach < 1e4
@@ -119,15 +119,22 @@ class GaussianGram(Gram):
         return np.expm1(exponent) if self._less_one else np.exp(exponent, out=exponent)
 
     def gradient(self, G: Derivative) -> Array:
-        def of_tile(rows: slice, columns: slice) -> tuple[Array, Array]:
-            K = self.tile(rows, columns)
-            K = K + 1 if self._less_one else K
-            W = self.weights(G, rows, columns, K)
-            if rows == columns:
-                np.fill_diagonal(W, 0)  # k(x, x) is constant, and would add only rounding
-            return self._kernel._gradients(self._centered[rows], self._centered[columns], W, K)
+        """∂Q/∂xᵢ = 2 Σⱼ GᵢⱼKᵢⱼ (xⱼ − xᵢ) / σ²"""
+        scale = G.unit_gram / self.norm or 1.0  # set aside, which saves a pass over each tile
+        left = G.left / scale
 
-        return _chain_rule(self, of_tile, self._X.shape)
+        def weighted(rows: slice, columns: slice) -> Array:
+            exponent = self._exponent(rows, columns)
+            K, A = np.exp(exponent, out=exponent), np.dot(left[rows], G.right[columns].T)
+            if G.unit_gram:
+                A += K
+            A *= K
+            if rows == columns:
+                np.fill_diagonal(A, 0)  # k(x, x) is constant, and would add only rounding
+            return A
+
+        sums = _product(self, weighted, np.column_stack([self._Z, np.ones(len(self._Z))]))
+        return 2 * scale * (sums[:, :-1] - sums[:, -1:] * self._Z) / self._kernel.sigma
 
     def _exponent(self, rows: slice, columns: slice) -> Array:
         if not self._by_product:
@@ -142,17 +149,22 @@ class GaussianGram(Gram):
 BuiltInGram = LinearGram | PolynomialGram | GaussianGram
 
 
-def _chain_rule(
-    K: Gram, of_tile: Callable[[slice, slice], tuple[Array, Array]], shape: tuple[int, ...]
-) -> Array:
-    """∂Q/∂xᵢ = 2 Σⱼ Gᵢⱼ ∇ₓk(xᵢ, xⱼ). The 2 is there because xᵢ is in row i and in column i."""
-    total = np.zeros(shape)
+def _product(K: Gram, tile: Callable[[slice, slice], Array], Z: Array) -> Array:
+    """AZ, for a symmetric matrix A that is given tile by tile, like K."""
+    total = np.zeros_like(Z)
     for rows, columns in K.triangle("Gradient"):
-        by_row, by_column = of_tile(rows, columns)
-        total[rows] += by_row
+        A = tile(rows, columns)
+        total[rows] += A @ Z[columns]
         if rows != columns:
-            total[columns] += by_column
-    return 2 * total
+            total[columns] += A.T @ Z[rows]
+    return total
+
+
+def _centered(X: Array) -> Array:
+    """In two steps, so that a constant feature becomes exactly 0."""
+    centered = X - X[0]
+    centered -= centered.mean(axis=0)
+    return centered
 
 
 def _squared_norms(X: Array) -> Array:

@@ -69,4 +69,4 @@ def csm_derivative(K: Gram, y: Array) -> Derivative:
         raise NoDerivativeError("CSM is infinite here, because each class is a single spot")
     columns = np.column_stack([w, y > 0, y < 0])
     factors = np.array([harmonic_size(y) * (Q > 0), Q / np.sum(y > 0), Q / np.sum(y < 0)])
-    return Derivative(columns * factors / within, columns, identity=-Q / within)
+    return Derivative(Q, columns * factors / within, columns, identity=-Q / within)

@@ -53,4 +53,4 @@ def fsm_derivative(K: Gram, y: Array) -> Derivative:
         else:
             kink = "FSM has a corner here, like |x| at 0, because a class has no variance"
     left = np.column_stack([v / 2 - Q * w, w / 2]) / distance_squared
-    return Derivative(left, np.column_stack([w, v]), kink=kink)
+    return Derivative(Q, left, np.column_stack([w, v]), kink=kink)

@@ -35,5 +35,5 @@ def kta_derivative(K: Gram, y: Array) -> Derivative:
     """∂KTA/∂K = yyᵀ / (n‖K‖) − KTA·K / ‖K‖²"""
     Q, column = kta(K, y), y[:, None]
     if Q == 0 or Q > 1 - 1e-15:  # the lowest and highest possible: level, whatever rounding says
-        return Derivative(0 * column, column)
-    return Derivative(column / (len(y) * K.norm), column, unit_gram=-Q / K.norm)
+        return Derivative(Q, 0 * column, column)
+    return Derivative(Q, column / (len(y) * K.norm), column, unit_gram=-Q / K.norm)

@@ -18,13 +18,14 @@ from numpy.typing import NDArray
 from kqlib._inputs import Array
 from kqlib._progress import progress
 
-TILE = 256
+TILE = 200
 
 
 @dataclass(frozen=True)
 class Derivative:
-    """The symmetric matrix G = ∂Q/∂K = left·rightᵀ + identity·I + unit_gram·K/‖K‖, in parts."""
+    """Q, and the symmetric matrix G = ∂Q/∂K = left·rightᵀ + identity·I + unit_gram·K/‖K‖."""
 
+    value: float
     left: Array
     right: Array
     identity: float = 0.0
@@ -86,7 +87,7 @@ class Gram(ABC):
         """G[rows, columns], given the same tile of K."""
         W = np.dot(G.left[rows], G.right[columns].T)
         if G.unit_gram:
-            W += self._in_units(K) * (self._unit / self.norm * G.unit_gram)
+            W += K / self.norm * G.unit_gram
         if rows == columns:
             W[np.diag_indices_from(W)] += G.identity
         return W
@@ -104,11 +105,8 @@ class Gram(ABC):
         return sums, self._unit * math.sqrt(total)
 
     def _sum_of_squares(self, K: Array) -> float:
-        scaled = self._in_units(K)
+        scaled = K if self._unit == 1 else K / self._unit
         return float(np.vdot(scaled, scaled))
-
-    def _in_units(self, K: Array) -> Array:
-        return K if self._unit == 1 else K / self._unit
 
 
 class StoredGram(Gram):

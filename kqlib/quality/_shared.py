@@ -32,19 +32,22 @@ def gram_and_signs(
         return X, X.y
     points = as_points(X)
     _, signs = as_labels(y, len(points))
-    K = built_in_gram(points, signs, kernel, may_shift)
-    return K or StoredGram(_valid_gram_matrix(X, kernel), signs), signs
+    if is_built_in(kernel):
+        return built_in_gram(points, signs, kernel, may_shift), signs
+    return StoredGram(_valid_gram_matrix(X, kernel), signs), signs
 
 
-def built_in_gram(X: Array, y: Array, kernel: object, may_shift: bool) -> BuiltInGram | None:
-    """K for a kernel that is known to be valid, and None for any other."""
-    if type(kernel) is Linear:
-        return LinearGram(X, y, may_shift)
-    if type(kernel) is Polynomial and kernel.offset >= 0:
+def is_built_in(kernel: object) -> bool:
+    """Whether we know the kernel to be valid, and know its derivatives."""
+    return type(kernel) in (Linear, Gaussian) or (type(kernel) is Polynomial and kernel.offset >= 0)
+
+
+def built_in_gram(X: Array, y: Array, kernel: object, may_shift: bool) -> BuiltInGram:
+    if isinstance(kernel, Polynomial):
         return PolynomialGram(X, y, kernel, may_shift)
-    if type(kernel) is Gaussian:
+    if isinstance(kernel, Gaussian):
         return GaussianGram(X, y, kernel, may_shift)
-    return None
+    return LinearGram(X, y, may_shift)
 
 
 def center_weights(y: Array) -> Array:

@@ -105,7 +105,7 @@ def error_shares(
     array([0.05, 0.45, 0.45, 0.05])
     """
     if (sigma is None) == (delta is None):
-        raise ValueError("Give either sigma (standard deviations) or delta (bounds), not both.")
+        raise ValueError("Give either sigma (standard deviations) or delta (bounds): exactly one.")
     name, errors, power = ("sigma", sigma, 2) if delta is None else ("delta", delta, 1)
     _, effects = _effects(Problem(measure, X, y, kernel), name, errors, warn=False)
     if not effects.any():

@@ -52,8 +52,9 @@ class MonteCarlo:
         if self.first_order_std is None:
             return False
         s, chance = self.first_order_std, 3 / math.sqrt(len(self.values))
-        centered = abs(self.shift) <= s * (0.5 + chance)
-        return centered and abs(self.std - s) <= s * (0.2 + chance / math.sqrt(2))
+        rounding = 1e-13 * self.measured
+        centered = abs(self.shift) <= s * (0.5 + chance) + rounding
+        return centered and abs(self.std - s) <= s * (0.2 + chance / math.sqrt(2)) + rounding
 
     @property
     def _constant(self) -> bool:
@@ -108,5 +109,8 @@ def monte_carlo(
     except NoDerivativeError:
         measured, predicted = problem.value(points), None
     draws = progress(range(int(samples)), "Monte Carlo", total=int(samples))
-    values = [problem.value(points + errors * rng.standard_normal(points.shape)) for _ in draws]
+    try:
+        values = [problem.value(points + errors * rng.standard_normal(points.shape)) for _ in draws]
+    except ValueError as error:
+        raise ValueError(f"A noisy copy of X failed, so sigma may be too large. {error}") from None
     return MonteCarlo(np.array(values), measured, predicted)

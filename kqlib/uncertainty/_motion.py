@@ -62,7 +62,7 @@ class Motion(ABC):
         Returns its slope, its remainder's two ends, and how far its slope can be off in the box.
         """
         X, K, radius, lever = self.X, self.plain_K, self.radius, self.lever[:, None]
-        slope = self.kernel._gradients(X, X, W, K)[0] * radius
+        slope = self.kernel._gradients(X, X, W, K) * radius
         noise = self.rounding * lever * (np.abs(W) @ self.length[..., None])[..., 0]
         high = norms * self.tails[1]
         low = -high

@@ -1,5 +1,7 @@
 """The chain rule through a user's own kernel, whose derivative we must find by differences."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from kqlib._gram import evaluate
@@ -29,10 +31,11 @@ def _slopes(kernel: Kernel, X: Array, K: Array, feature: int) -> Array:
     noise, off_diagonal = 1000 * precision * np.abs(K).max(), ~np.eye(len(X), dtype=bool)
     while step > 1e-7 * (spreads[feature] or widest):
         move = step * (np.arange(X.shape[1]) == feature)
-        a, b, c, d = (evaluate(kernel, X + t * move, X).astype(float) for t in (-2, -1, 1, 2))
-        bend, wide_bend = (b + c - 2.0 * K)[off_diagonal], (a + d - 2.0 * K)[off_diagonal]
-        if np.abs(wide_bend - 4 * bend).max() <= 1e-4 * np.abs(bend).max() + noise:
-            return (8 * (c - b) - (d - a)) / (12 * step)
+        with suppress(ValueError):  # a long step may leave the kernel's domain
+            a, b, c, d = (evaluate(kernel, X + t * move, X).astype(float) for t in (-2, -1, 1, 2))
+            bend, wide_bend = (b + c - 2.0 * K)[off_diagonal], (a + d - 2.0 * K)[off_diagonal]
+            if np.abs(wide_bend - 4 * bend).max() <= 1e-4 * np.abs(bend).max() + noise:
+                return (8 * (c - b) - (d - a)) / (12 * step)
         step /= 8
     raise NoDerivativeError(
         f"The kernel is not smooth in column {feature} (counting from 0) at these points"

@@ -15,7 +15,7 @@ from kqlib.quality._csm import csm, csm_derivative
 from kqlib.quality._fsm import fsm, fsm_derivative
 from kqlib.quality._kta import kta, kta_derivative
 from kqlib.quality._matrix import Derivative, Gram, StoredGram
-from kqlib.quality._shared import NoDerivativeError, built_in_gram
+from kqlib.quality._shared import NoDerivativeError, built_in_gram, is_built_in
 from kqlib.uncertainty._numerical import numerical_gradient
 
 Measure = Callable[..., float]
@@ -47,7 +47,7 @@ class Problem:
             )
         self.measure, self.kernel, self.X = measure, kernel, as_points(X)
         _, self.y = as_labels(y, len(self.X))
-        self.built_in = built_in_gram(self.X[:1], self.y[:1], kernel, False) is not None
+        self.built_in = is_built_in(kernel)
         if not self.built_in:
             _valid_gram_matrix(self.X, kernel)
 
@@ -64,8 +64,15 @@ class Problem:
         if isinstance(K, StoredGram):
             whole = slice(None)
             weights = K.weights(G, whole, whole, K.tile(whole, whole))
-            return self.measure(K, self.y), numerical_gradient(self.kernel, X, weights)
-        return self.measure(K, self.y), K.gradient(G)
+            return G.value, numerical_gradient(self.kernel, X, weights)
+        with np.errstate(all="ignore"):
+            slopes = K.gradient(G)
+        if not np.isfinite(slopes).all():
+            raise ValueError(
+                "The gradient is too large for floating point. Standardise the features, and "
+                "check that the kernel suits their scale."
+            )
+        return G.value, slopes
 
     def errors(self, name: str, given: ArrayLike | None) -> Array:
         """Return sigma or delta with one value for each cell of X."""
@@ -90,6 +97,6 @@ class Problem:
         return cells
 
     def _gram(self, X: Array) -> BuiltInGram | StoredGram:
-        if K := built_in_gram(X, self.y, self.kernel, may_shift=self.measure is not kta):
-            return K
+        if self.built_in:
+            return built_in_gram(X, self.y, self.kernel, may_shift=self.measure is not kta)
         return StoredGram(evaluate(self.kernel, X, X).astype(float, copy=False), self.y)

@@ -33,8 +33,8 @@ class GuaranteedRange:
     """The two data sets in the box that give attained.lower and attained.upper."""
 
     def __repr__(self) -> str:
-        loose = self.outer.width > 3 * self.attained.width + 1e-6
-        note = " (loose: over 3 times as wide)" if loose else ""
+        loose = self.outer.width > 2 * self.attained.width + 1e-6
+        note = " (loose: over twice as wide)" if loose else ""
         return f"Attained:   {self.attained}\nGuaranteed: {self.outer}{note}"
 
 
@@ -67,7 +67,8 @@ def guaranteed_range(
 
     `outer` is proved with a Taylor model (docs/guarantee.md), and `attained` is found by local
     search. delta is one number, one per feature, or one per cell. The kernel must be a built-in
-    one. The limit is 3,000 points and 300,000 cells.
+    one. The limit is 3,000 points and 300,000 cells. Data sets for which Q is undefined (0/0) are
+    no part of the range.
 
     >>> import kqlib as kq
     >>> guaranteed_range(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), 0.1)
