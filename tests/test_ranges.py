@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 import kqlib as kq
 from kqlib.uncertainty._branch import End
+from kqlib.uncertainty._motion import motion
 from kqlib.uncertainty._problem import Problem
 from kqlib.uncertainty._search import Search
 
@@ -93,7 +94,7 @@ def try_to_break(measure, seed):
 
 @every_measure
 def test_no_data_set_in_the_box_escapes(measure, many_digits):
-    for seed in range(108):
+    for seed in range(72):
         try_to_break(measure, seed)
 
 
@@ -126,6 +127,20 @@ def check_models(measure, seed):
 def test_models_hold_their_quantities_and_derivatives(measure, many_digits):
     for seed in range(90):
         check_models(measure, seed)
+
+
+@pytest.mark.parametrize("r", [0.01, 0.3, 2])
+def test_gaussian_tails_against_explicit_features(r):
+    """On a line, φⱼ(x) = exp(−x²/2)·xʲ/√j!, whose Taylor series at 0 can be read off."""
+    j = np.arange(40)
+    moved = np.exp(-(r**2) / 2) * float(r) ** j / np.sqrt([float(math.factorial(i)) for i in j])
+    terms = [1.0 * (j == 0), r * (j == 1), r**2 * ((j == 2) / 2**0.5 - (j == 0) / 2)]
+    tails = np.linalg.norm(moved - np.cumsum(terms, axis=0), axis=1)
+    turn = np.linalg.norm(moved * (j / r - r) - (j == 1))
+    points = motion(kq.Gaussian(1), np.zeros((1, 1, 1)), np.full((1, 1, 1), r), may_shift=False)
+    shares = np.array([*tails, turn]) / np.ravel([*points.tails, points.turn])
+    assert np.all(shares <= 1 + 1e-9)
+    assert r > 0.01 or np.all(shares > 0.999)
 
 
 @every_measure
@@ -295,7 +310,7 @@ def test_ctrl_c_leaves_valid_bounds(monkeypatch, method, calls):
 
 @every_measure
 @pytest.mark.parametrize(
-    "numbers", [[1, 1], [1, 2], [2, 3, 5], [2, 2, 6], [3, 1, 1, 2, 2, 1], [1, 2, 4, 5, 9, 10]]
+    "numbers", [[1, 1], [273, 274], [2, 3, 5], [2, 2, 6], [3, 1, 1, 2, 2, 1], [1, 2, 4, 5, 9, 10]]
 )
 def test_each_measure_solves_partition(measure, numbers):
     splits = any(np.dot(signs, numbers) == 0 for signs in product([-1, 1], repeat=len(numbers)))

@@ -15,7 +15,7 @@ from kqlib.quality import csm, fsm, kta
 from kqlib.uncertainty._problem import Measure, require_measure
 from kqlib.uncertainty._ranges import GuaranteedRange
 
-_LARGEST = 10**9  # for m·Σs²: beyond it, rounding blurs the gap between yes and no
+_LARGEST = 300_000  # for m·Σs²: beyond it, rounding blurs the gap between yes and no
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +75,8 @@ def partition_reduction(measure: Measure, numbers: Iterable[int]) -> PartitionRe
 
         CSM, FSM:  two at L = 4S.       Yes: min CSM = 2mL²/(m + 2)S,  max FSM = √(S/(m − 1))/L
         KTA:       one at (0, b = ⌈√S⌉).  Yes: min KTA = b² / (m + 1)√(S² + b⁴)
+
+    m·S may be up to 300,000. Keep to about eight numbers: the work grows exponentially.
 
     >>> import kqlib as kq
     >>> p = partition_reduction(kq.fsm, [1, 2, 4, 7])
