@@ -9,7 +9,7 @@ import pytest
 from lab import find_browser, middle, running_lab, widget_of
 from playwright.sync_api import expect
 
-SUPPORT_VECTOR = 11  # a circle on the edge of the band in data.separable()
+SUPPORT_VECTOR = 11  # a circle on the edge of the band in viz.hard_margin()
 NUMBERS = count()
 LESSONS = sorted(path.name for path in Path(__file__).parents[1].glob("lessons/*.ipynb"))
 CONTROLS = "select, input[type=checkbox], .noUi-target:not([disabled]) .noUi-handle"
@@ -52,7 +52,7 @@ def test_dragging_a_point_moves_the_boundary_and_the_saved_copy_reopens_cleanly(
     before = boundary.get_attribute("d")
     lab.drag(middle(plane.locator(".kq-point").nth(SUPPORT_VECTOR)), -15, 15)
     expect(boundary).not_to_have_attribute("d", before)
-    expect(widget_of(plane)).not_to_contain_text("1.237")
+    expect(widget_of(plane)).not_to_contain_text("1.413")
 
     lab.command("docmanager:save")
     lab.open("04_hyperplanes.ipynb")
@@ -82,7 +82,7 @@ def test_mouse_keyboard_and_touch(lab):
     page.keyboard.press("r")
     expect(points.last).to_contain_class("kq-negative")
     page.keyboard.press("Delete")
-    expect(words).to_contain_text("1.237")
+    expect(words).to_contain_text("1.413")
     assert len(lab.cells()) == 1  # JupyterLab's own shortcuts stayed out of it
 
     touch = page.context.new_cdp_session(page)
@@ -97,7 +97,7 @@ def test_mouse_keyboard_and_touch(lab):
     expect(points).to_have_count(21)
 
     plane.get_by_role("button", name="Reset").click()
-    expect(words).to_contain_text("1.237")
+    expect(words).to_contain_text("1.413")
     plane.locator(".kq-panel").focus()
     for _ in range(10):
         page.keyboard.press("n")

@@ -101,15 +101,15 @@ def by_the_primal(X, y):
     n, d = X.shape
     G = -y[:, None] * np.column_stack([X, np.ones(n)])
     problem = np.diag([1.0] * d + [0.0]), np.zeros(d + 1), G, -np.ones(n)
-    return solvers.qp(*map(matrix, problem), options={"show_progress": False})["z"]
+    return np.ravel(solvers.qp(*map(matrix, problem), options={"show_progress": False})["z"])
 
 
 @pytest.mark.parametrize(
     ("name", "function"),
     [
         ("count_mistakes", lambda y, p: len([1 for a, b in zip(y, p) if a != b])),
-        ("dual_objective", lambda X, y: [matrix(np.diag(y) @ X @ X.T * y), [[-1]] * len(y)]),
-        ("dual_constraints", lambda y: (spdiag([-2.0] * len(y)), 0 * y, -y, 0)),
+        ("dual_objective", lambda X, y: [matrix(np.diag(y) @ X @ X.T * y), [[-1.0]] * len(y)]),
+        ("dual_constraints", lambda y: (spdiag([-2.0] * len(y)), 0 * y, [-y], 0.0)),
         ("solve_dual", by_the_primal),
         ("box_constraints", lambda n, C: (np.kron(np.eye(n), [[1 / C], [-1]]), [1, 0] * n)),
         (
@@ -130,11 +130,16 @@ def test_other_correct_approaches_pass(name, function):
         ("count_mistakes", lambda y, p: print(end=""), "returned nothing"),
         ("count_mistakes", lambda y, p: y[99], "IndexError"),
         ("count_mistakes", lambda y, p: [1, 2], "Expected one number"),
+        ("dual_constraints", lambda y: (-np.eye(len(y)), 0 * y, y, 0.0), "`A` as one row"),
+        ("dual_constraints", lambda y: (-np.eye(len(y)), 0 * y, [y], [0]), "`b_eq` holds integers"),
+        ("solve_dual", lambda X, y: by_the_primal(X, y)[:, None], "Flatten"),
+        ("recover_hyperplane", lambda alpha, X, y: (X[0], 0), "1e-10"),
+        ("could_be_gram", lambda K: True, "expected: False"),
         ("count_mistakes", 3, "should be a function"),
         ("canonical_form", lambda w, b, X, y: b, "`return w, b`"),
         (
             "dual_objective",
-            lambda X, y: (np.inner(X, X), [-1] * len(y)),
+            lambda X, y: (np.inner(X, X), [-1.0] * len(y)),
             "lacks the label products",
         ),
     ],

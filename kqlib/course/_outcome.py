@@ -84,7 +84,7 @@ def run(function: Callable[..., Any], inputs: Inputs, view: View) -> Outcome:
         return Outcome(problem="Your function returned nothing. Does it end with `return`?")
     try:
         with np.errstate(all="ignore"):
-            return Outcome(result, {k: as_numbers(v) for k, v in view(result, inputs).items()})
+            return Outcome(result, {k: _kept(v) for k, v in view(result, inputs).items()})
     except WrongFormError as error:
         return Outcome(result, problem=str(error))
     except (TypeError, ValueError, IndexError, OverflowError):
@@ -100,7 +100,14 @@ def as_text(label: str, value: Any) -> str:
     if not isinstance(value, np.ndarray):
         return f"{label}{value!r}"[:600]
     style: dict[str, Any] = {"precision": 5, "suppress_small": True, "threshold": 150}
+    if np.any((value != 0) & (np.abs(value) < 1e-5) & (np.abs(value) > 1e-11)):  # tiny on purpose
+        style["formatter"] = {"float_kind": "{:.5g}".format}
     return label + np.array2string(value.squeeze(), separator=", ", prefix=label, **style)
+
+
+def _kept(value: Any) -> np.ndarray:
+    """True and False compare as 1 and 0, but are shown as themselves."""
+    return np.array(value) if isinstance(value, bool | np.bool) else as_numbers(value)
 
 
 def _where(error: BaseException, inputs: Inputs) -> str:

@@ -123,6 +123,13 @@ EXERCISES = [
                 "That formula holds only once the nearest point has been given a score of ±1.",
                 lambda w, b, X, y: 2 / norm(w),
             ),
+            Mistake(
+                "This is the gap between the classes",
+                "The band must be centred on the given line, so the nearer class decides alone.",
+                lambda w, b, X, y: (
+                    max(0, min((X @ w + b)[y > 0]) - max((X @ w + b)[y < 0])) / norm(w)
+                ),
+            ),
         ],
         (
             "y times the signed distance is positive exactly for the points on their proper side.",
@@ -153,6 +160,11 @@ EXERCISES = [
                 "This divides by the lowest score",
                 "That belongs to the farthest negative point. Multiply the scores by y first.",
                 lambda w, b, X, y: (w / min(X @ w + b), b / min(X @ w + b)),
+            ),
+            Mistake(
+                "This divides by the smallest distance",
+                "It is the smallest score y·f(x) that should become 1. Leave ‖w‖ out of it.",
+                lambda w, b, X, y: tuple(v * norm(w) / min(y * (X @ w + b)) for v in (w, b)),
             ),
         ],
         (

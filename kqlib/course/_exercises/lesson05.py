@@ -8,14 +8,37 @@ from kqlib._inputs import Array
 from kqlib.course._exercise import Exercise, Mistake
 from kqlib.course._exercises._qp import constraint_rows
 from kqlib.course._exercises._samples import Rng, labelled, labels, pick, separated
-from kqlib.course._outcome import Inputs, parts
+from kqlib.course._outcome import Inputs, WrongFormError, as_numbers, parts
 from kqlib.course._question import Question
 from kqlib.svm import SVM
+
+
+def _require_floats(**arrays: Any) -> None:
+    for name, array in arrays.items():
+        if np.asarray(array).dtype.kind in "iu":
+            raise WrongFormError(f"`{name}` holds integers, and cvxopt needs floats: 0.0, not 0.")
+
+
+def _objective(result: Any, inputs: Inputs) -> dict[str, Any]:
+    named = parts("P", "q")(result, inputs)
+    _require_floats(**named)
+    return named
+
+
+def _flat(result: Any, inputs: Inputs) -> dict[str, Any]:
+    if isinstance(result, dict):
+        raise WrongFormError('That is the whole solution. The multipliers are `solution["x"]`.')
+    if as_numbers(result).ndim == 2:
+        raise WrongFormError("Flatten the column with `np.ravel`, or `alpha * y` will be n by n.")
+    return {"": result}
 
 
 def _constraints(result: Any, inputs: Inputs) -> dict[str, Array]:
     G, h, A, b = parts("G", "h", "A", "b_eq")(result, inputs).values()
     n = len(inputs["y"])
+    _require_floats(G=G, h=h, A=A, b_eq=b)
+    if as_numbers(A).shape != (1, n):
+        raise WrongFormError("cvxopt needs `A` as one row, of shape (1, n). Use `reshape(1, n)`.")
     return {
         "G with h as its last column": constraint_rows(G, h, ("G", "h"), n),
         "A followed by b_eq": constraint_rows(A, b, ("A", "b_eq"), n, equality=True),
@@ -55,7 +78,7 @@ EXERCISES = [
     Exercise(
         "dual_objective",
         labelled,
-        lambda X, y: ((y[:, None] * X) @ (y[:, None] * X).T, np.full(len(y), -1)),
+        lambda X, y: ((y[:, None] * X) @ (y[:, None] * X).T, np.full(len(y), -1.0)),
         [
             Mistake(
                 "P lacks the label products",
@@ -87,32 +110,38 @@ EXERCISES = [
                 "So is `y @ y.T`. The table of all the products yᵢ yⱼ is `np.outer(y, y)`.",
                 lambda X, y: ((y @ y) * (X @ X.T), -np.ones(len(y))),
             ),
+            Mistake(
+                "Brackets are missing",
+                "`*` and `@` are worked from left to right. Write `(X @ X.T)`.",
+                lambda X, y: (np.outer(y, y) * X @ X.T, -np.ones(len(y))),
+            ),
         ],
         (
-            "`X @ X.T` holds every xᵢ·xⱼ, and `np.outer(y, y)` every yᵢ yⱼ.",
-            "P is the entry-by-entry product of those two. For qᵀα = −Σα, every entry of q is −1.",
+            "P holds whatever stands between αᵢ and αⱼ, and q whatever multiplies a lone αᵢ.",
+            "P is the entry-by-entry product of the two tables. For qᵀα = −Σα, every entry of q is "
+            "−1.",
         ),
-        view=parts("P", "q"),
+        view=_objective,
     ),
     Exercise(
         "dual_constraints",
         lambda rng: {"y": labels(rng)},
-        lambda y: (np.diag([-1] * len(y)), [0] * len(y), [y], [0]),
+        lambda y: (np.diag([-1.0] * len(y)), 0 * y, [y], 0.0),
         [
             Mistake(
                 "G has the wrong sign",
                 "Your rows say α ≤ 0. cvxopt knows only ≤, so write α ≥ 0 as −α ≤ 0.",
-                lambda y: (np.eye(len(y)), np.zeros(len(y)), [y], [0]),
+                lambda y: (np.eye(len(y)), np.zeros(len(y)), [y], [0.0]),
             ),
             Mistake(
                 "A lacks the labels",
                 "Your row says Σα = 0, which forces every α to 0. It should say Σαy = 0.",
-                lambda y: (-np.eye(len(y)), np.zeros(len(y)), [np.ones(len(y))], [0]),
+                lambda y: (-np.eye(len(y)), np.zeros(len(y)), [np.ones(len(y))], [0.0]),
             ),
             Mistake(
                 "h is the primal's",
                 "Your rows say α ≥ 1. A multiplier only has to be 0 or more.",
-                lambda y: (-np.eye(len(y)), -np.ones(len(y)), [y], [0]),
+                lambda y: (-np.eye(len(y)), -np.ones(len(y)), [y], [0.0]),
             ),
         ],
         (
@@ -147,9 +176,14 @@ EXERCISES = [
                 lambda X, y: _qp(X, y, A=y),
             ),
             Mistake(
-                "cvxopt was given integers or bare NumPy arrays",
+                "cvxopt was given integers, or a q that is no matrix",
                 "Each argument must be `matrix(...)` of floats: write `0.0`, not `0`.",
                 lambda X, y: solvers.qp(matrix(np.eye(2)), matrix([0, 0])),
+            ),
+            Mistake(
+                "cvxopt was given bare NumPy arrays",
+                "Wrap each of the six in `matrix(...)`.",
+                lambda X, y: solvers.qp(np.eye(2), np.ones(2), np.eye(2), np.ones(2)),
             ),
         ],
         (
@@ -158,6 +192,7 @@ EXERCISES = [
             "Pass all six, each wrapped in `matrix(...)`, to `solvers.qp` in the order P, q, G, h, "
             'A, b_eq. Return `np.ravel(solution["x"])`.',
         ),
+        view=_flat,
         tolerance=1e-3,
         points=3,
     ),
@@ -180,12 +215,19 @@ EXERCISES = [
             Mistake(
                 "b comes from the first point, which need not be a support vector",
                 "Use a point whose α is clearly above 0, such as the largest.",
-                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: wish[0]),
+                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: wish[0.0]),
             ),
             Mistake(
                 "b has the wrong sign",
                 "From w·x + b = y it follows that b = y − w·x.",
                 lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: -wish[alpha.argmax()]),
+            ),
+            Mistake(
+                "This takes every support vector to be a circle",
+                "A square's edge is at f = −1, so b = yᵢ − w·xᵢ.",
+                lambda alpha, X, y: _with_bias(
+                    alpha, X, y, lambda wish: (wish - y + 1)[alpha.argmax()]
+                ),
             ),
         ],
         (

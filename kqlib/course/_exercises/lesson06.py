@@ -77,6 +77,16 @@ EXERCISES = [
                 "`np.maximum(0, array)` works entry by entry.",
                 lambda w, b, X, y: max(0, 1 - y * (X @ w + b)),
             ),
+            Mistake(
+                "`np.max` finds the largest entry of one array",
+                "`np.maximum(0, array)` compares each entry with 0.",
+                lambda w, b, X, y: np.max(0, 1 - y * (X @ w + b)),
+            ),
+            Mistake(
+                "This is a distance, not a slack",
+                "Slack is in units of the score. Do not divide by ‖w‖.",
+                lambda w, b, X, y: _hinge(w, b, X, y) / norm(w),
+            ),
         ],
         (
             "First compute y·f(x) for all points: `y * (X @ w + b)`.",
@@ -171,6 +181,21 @@ EXERCISES = [
                 "w is built from the free support vectors alone",
                 "Points with α = C say nothing about b, but they do count in w.",
                 lambda alpha, X, y, C: _wishes(*(a[alpha % C > 0] for a in (alpha, X, y))).mean(),
+            ),
+            Mistake(
+                "This uses the first support vector",
+                "It may have α = C, and then it need not lie on an edge. Keep only 0 < α < C.",
+                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha > 0][0],
+            ),
+            Mistake(
+                "This uses the first point with α < C",
+                "It may have α = 0, and then it can lie anywhere outside the band.",
+                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha < C][0],
+            ),
+            Mistake(
+                "`0 < alpha < C` does not work on arrays",
+                "Nor does `and`. Write `(alpha > 0) & (alpha < C)`.",
+                lambda alpha, X, y, C: 0 < alpha < C,
             ),
         ],
         (

@@ -63,10 +63,15 @@ EXERCISES = [
                 "The order of the factors does not matter.",
                 lambda d, degree: (d + 1) ** degree,
             ),
+            Mistake(
+                "No factor may repeat here",
+                "That leaves out x₁² and the like.",
+                lambda d, degree: math.comb(d + 1, degree),
+            ),
         ],
         (
-            "A monomial is a choice of `degree` factors from the d + 1 symbols 1, x₁, …, x_d, with "
-            "repeats allowed and in no order. For degree 2, x₁ is the choice 1·x₁.",
+            "Try d = 2 and degree = 2 on paper: 1·1, 1·x₁, 1·x₂, x₁·x₁, x₁·x₂, x₂·x₂. How many "
+            "symbols were there to choose from, and how many did you choose?",
             "There are `math.comb(m + k - 1, k)` ways to choose k from m with repeats. Or let "
             "`itertools.combinations_with_replacement` list them.",
         ),
@@ -166,6 +171,16 @@ EXERCISES = [
                 "These are the scores of the training points",
                 "Compare the new points with the training points: `kernel(X_new, X)`.",
                 lambda alpha, y, b, kernel, X, X_new: kernel(X, X) @ (alpha * y) + b,
+            ),
+            Mistake(
+                "These are labels, not scores",
+                "Return f(x) itself, without taking its sign.",
+                lambda alpha, y, b, kernel, X, X_new: np.sign(kernel(X_new, X) @ (alpha * y) + b),
+            ),
+            Mistake(
+                "The kernel's table is the wrong way round",
+                "You need a row for each new point: `kernel(X_new, X)`.",
+                lambda alpha, y, b, kernel, X, X_new: kernel(X, X_new) @ (alpha * y) + b,
             ),
         ],
         (

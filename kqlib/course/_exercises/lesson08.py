@@ -136,9 +136,20 @@ EXERCISES = [
                 lambda K: _from_eigenvectors(K, lambda values, V: V * np.sqrt(values)),
             ),
             Mistake(
-                "The points are in the columns",
-                "Your Zᵀ Z equals K. Transpose it, so that each row is a point.",
+                "Rows and columns are mixed up",
+                "Each eigenvector is a column of V. Keep it a column, and scale that column by "
+                "√λ, so that each row of Z is a point.",
                 lambda K: _from_eigenvectors(K, lambda values, V: (V * np.sqrt(abs(values))).T),
+            ),
+            Mistake(
+                "Cholesky's method needs every eigenvalue above 0",
+                "Some are 0 here, so use the eigenvectors.",
+                np.linalg.cholesky,
+            ),
+            Mistake(
+                "V is transposed",
+                "`eigh` returns the eigenvectors as columns, which is how Z needs them.",
+                lambda K: _from_eigenvectors(K, lambda values, V: V.T * np.sqrt(abs(values))),
             ),
         ],
         (
