@@ -1,7 +1,7 @@
 """Data for the lessons: toy sets as pairs (X, y), and real sets with their measurement errors."""
 
 from kqlib.data._dataset import Dataset
-from kqlib.data._real import breast_cancer, iris
+from kqlib.data._real import breast_cancer, diabetes, iris
 from kqlib.data._toy import (
     bowl,
     four_tables,
@@ -23,6 +23,7 @@ __all__ = [
     "Dataset",
     "bowl",
     "breast_cancer",
+    "diabetes",
     "four_tables",
     "interval",
     "iris",

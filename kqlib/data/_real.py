@@ -1,7 +1,7 @@
-"""Two real data sets, read from the copies that come with scikit-learn."""
+"""Three real data sets, read from the copies that come with scikit-learn."""
 
 import numpy as np
-from sklearn.datasets import load_breast_cancer, load_iris
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris
 
 from kqlib.data._dataset import Dataset
 
@@ -37,3 +37,17 @@ def breast_cancer(*, all_features: bool = False) -> Dataset:
     d, sigma = (30, None) if all_features else (10, source.data[:, 10:20])
     names = tuple(source.feature_names[:d].tolist())
     return Dataset(source.data[:, :d], y, names, sigma, class_names=("benign", "malignant"))
+
+
+def diabetes() -> Dataset:
+    """Ten measurements of 442 patients: is the disease worse than the median a year later (+1)?
+
+    The data of B. Efron, T. Hastie, I. Johnstone and R. Tibshirani (2004) give the progression as
+    a number. Cutting it at its median is our way of making a hard task with two classes.
+
+    >>> diabetes()
+    Dataset: 442 points (221 milder, 221 worse), 10 features
+    """
+    source = load_diabetes(scaled=False)
+    y = np.where(source.target > np.median(source.target), 1, -1)
+    return Dataset(source.data, y, tuple(source.feature_names), class_names=("milder", "worse"))

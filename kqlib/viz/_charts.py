@@ -1,7 +1,8 @@
 """Curves, histograms and matrices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,9 +28,8 @@ def curves(
 ) -> Picture:
     """Plot each of `ys` against x. `log` is "x", "y" or "xy" for logarithmic axes."""
     figure, (axes,) = new_figure([6.2], 3.4)
-    for y, color, dashes, marker in zip(ys.values(), *map(cycle, (_SERIES, _DASHES, _MARKERS))):
-        marker = marker if np.size(x) <= 30 else ""
-        axes.plot(x, y, color=color, linestyle=dashes, marker=marker, markersize=4.5, linewidth=1.8)
+    for y, style, marker in zip(ys.values(), line_styles(), cycle(_MARKERS)):
+        axes.plot(x, y, marker=marker if np.size(x) <= 30 else "", markersize=4.5, **style)
     axes.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
     finish(axes, axes.get_lines(), list(ys), labels)
     courses = " ".join(f"“{name}” {_course(y)}." for name, y in ys.items())
@@ -46,6 +46,16 @@ def histograms(samples: Mapping[str, ArrayLike], *, label: str, alt: str | None 
     ]
     finish(axes, steps, list(samples), (label, "count"))
     return Picture(figure, alt or f"Histograms of {label}: {', '.join(samples)}.")
+
+
+def bars(values: Mapping[str, float], *, labels: Sequence[str], alt: str | None = None) -> Picture:
+    """One horizontal bar per name, longest first. `labels` names the values, then the names."""
+    names = sorted(values, key=values.__getitem__)
+    figure, (axes,) = new_figure([6.2], 0.7 + 0.27 * len(names))
+    axes.barh(range(len(names)), [values[name] for name in names], color=COLORS["negative"])
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    label(axes, *labels)
+    return Picture(figure, alt or f"Bars of {labels[0]}, longest first: {', '.join(names[::-1])}.")
 
 
 def matrices(named: Mapping[str, ArrayLike], *, alt: str | None = None) -> Picture:
@@ -82,6 +92,12 @@ def heatmap(
     axes.set_yticks(range(len(rows)), [str(r) for r in rows], parse_math=False)
     label(axes, *labels)
     return Picture(figure, alt or f"Scores by {labels[0]} and {labels[1]}, darker where higher.")
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    """Lines differ in their dashes as well as their colour."""
+    for color, dashes in zip(cycle(_SERIES), cycle(_DASHES)):
+        yield {"color": color, "linestyle": dashes, "linewidth": 1.8}
 
 
 def _course(values: ArrayLike) -> str:

@@ -76,6 +76,11 @@ def in_the_plane(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return X, as_labels(y, len(X))[1]
 
 
+def require_both_classes(y: Array) -> None:
+    if len(set(y)) < 2:
+        raise ValueError("This needs both classes. Add at least one circle and one square.")
+
+
 def draw_model(scene: Scene, model: Any, X: Array, size: float | None = None) -> Scene:
     if hasattr(model, "decision_function"):
         scene.surface(model.decision_function, margins=isinstance(model, SVM))

@@ -95,9 +95,13 @@ def slider(name: str, value: float, low: float, high: float, step: float) -> ipy
     return kind(value, min=low, max=high, step=step, description=name)
 
 
-def log_slider(name: str, value: float, low: float, high: float) -> ipywidgets.ValueWidget:
+def log_slider(
+    name: str, value: float, low: float, high: float, digits: int = 2
+) -> ipywidgets.ValueWidget:
     exponents = {"min": np.log10(low), "max": np.log10(high), "step": 0.1}
-    return ipywidgets.FloatLogSlider(value, description=name, readout_format=".2f", **exponents)
+    return ipywidgets.FloatLogSlider(
+        value, description=name, readout_format=f".{digits}f", **exponents
+    )
 
 
 def choice(name: str, options: Sequence[str], value: str | None = None) -> ipywidgets.ValueWidget:

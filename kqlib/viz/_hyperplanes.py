@@ -66,19 +66,15 @@ def margin_by_hand() -> Explorer:
     best = SVM(C=math.inf).fit(points, signs)
 
     def draw(X: Array, y: Array, reveal: bool) -> Drawing:
-        scene, along = Scene(), X[1] - X[0]
-        if not along.any():
-            return [scene.points(points, signs)], ["Pull the two diamonds apart to make a line."]
-        w = np.array([-along[1], along[0]]) / np.linalg.norm(along)
-        w *= 1 if np.mean(signs * ((points - X[0]) @ w) > 0) >= 0.5 else -1
-        b, room = -w @ X[0], signs * ((points - X[0]) @ w)
+        scene, (w, b) = Scene(), line_through(X, points, signs)
+        room = signs * (points @ w + b)
         if (half := room.min()) > 0:
             scene.surface(lambda grid: (grid @ w + b) / half).add("ring", points[room.argmin()])
             share = 2 * half / best.margin_
             sentences = [f"Your margin is {2 * half:.3f}.", f"That is {share:.1%} of the best."]
         else:
             _sides(scene, w, b).add("ring", points[room <= 0], color="warning")
-            sentences = [f"No margin: {count(np.sum(room <= 0), 'point')} on the wrong side."]
+            sentences = [f"No margin: {count(int(np.sum(room <= 0)), 'point')} on the wrong side."]
         if reveal:
             scene.hyperplane(best.coef_, best.intercept_, color="accent")
         return [scene.points(points, signs)], sentences
@@ -86,6 +82,16 @@ def margin_by_hand() -> Explorer:
     alt = "Two classes, and a line steered by two green diamonds, with the empty band around it."
     handles = ([[-1.4, 3.0], [1.3, -3.0]], [0, 0])
     return Explorer(draw, alt, points=handles, reveal=checkbox("Show the best line"))
+
+
+def line_through(handles: Array, X: Array, y: np.ndarray) -> tuple[Array, float]:
+    """The line through two handles, with ‖w‖ = 1, facing the way that gets more points right."""
+    along = handles[1] - handles[0]
+    if not along.any():
+        raise ValueError("Pull the two diamonds apart to make a line.")
+    w = np.array([-along[1], along[0]]) / np.linalg.norm(along)
+    w *= 1 if np.mean(y * ((X - handles[0]) @ w) > 0) >= 0.5 else -1
+    return w, float(-w @ handles[0])
 
 
 def _sides(scene: Scene, w: Array, b: float) -> Scene:

@@ -40,9 +40,15 @@ def lift() -> Explorer:
     camera = _Camera(np.array([0, -4.2, 0]), np.array([6, 4.2, 6]))
     cut = camera.section(svm.coef_, svm.intercept_)
 
+    radii = np.linspace(0, 2.4, 7)
+    circles = radii[:, None, None] * data.on_circle(96)[:49]  # half a turn goes round the cone
+    cone = _QUADRATIC.features(circles.reshape(-1, 2)).reshape(7, 49, 3)
+
     def draw(view: list[float], amount: float, plane: bool) -> Drawing:
         space = camera.scene(view, "feature space", _AXES if amount == 1 else ("", "", ""))
         below = Scene((-3, 3, -3, 3), "as measured")
+        if amount == 1:
+            space.add("line", *camera.project(cone, view), color="muted", size=0.4, opacity=0.7)
         if plane and amount == 1:
             space.add("area", camera.project(cut, view), color="accent", opacity=0.25)
             space.add("line", camera.project(np.vstack([cut, cut[0]]), view), color="accent")
@@ -106,7 +112,8 @@ class _Camera:
         for name, tip in zip(names, np.diag(self.high)):
             if name:
                 scene.arrow(self.project(0 * tip, view), self.project(tip, view), "muted")
-                scene.text(self.project(1.17 * tip, view), name, size=1.1)
+                at = self.project(1.17 * tip, view).clip(-0.84 * reach, 0.84 * reach)
+                scene.text(at, name, size=1.1)
         return scene
 
     def section(self, w: Array, b: float) -> Array:

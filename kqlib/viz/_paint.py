@@ -15,9 +15,9 @@ from kqlib.viz._scene import Scene, Shape
 _MARKERS = {"circle": ("o", 44), "square": ("s", 38), "diamond": ("D", 50), "cross": ("X", 70)}
 
 
-def paint(scenes: Sequence[Scene], alt: str) -> Picture:
+def paint(scenes: Sequence[Scene], alt: str, height: float = 3.9) -> Picture:
     widths = [1 / scene.height_over_width for scene in scenes]
-    height = min(3.9, 8.6 / sum(widths))
+    height = min(height, 8.6 / sum(widths))
     titled = 0.25 * max(len(scene.title.splitlines()) for scene in scenes)
     figure, panels = new_figure([height * width + 0.1 for width in widths], height + titled)
     for axes, scene in zip(panels, scenes):
@@ -28,6 +28,8 @@ def paint(scenes: Sequence[Scene], alt: str) -> Picture:
         label(axes, *scene.labels or ("", ""), title=scene.title)
         if scene.labels is None:
             axes.set_axis_off()
+        elif not scene.labels[1]:
+            axes.set_yticks([])
     return Picture(figure, alt)
 
 

@@ -73,7 +73,7 @@ class Panel {
       nodes.push(svg("path", { d: `M${this.x(value)},0V${HEIGHT}`, class: "kq-grid" }));
       nodes.push(svg("text", { x: this.x(value), y: HEIGHT + 12 }, text));
     }
-    for (const [value, text] of ticks[1]) {
+    for (const [value, text] of labels[1] ? ticks[1] : []) {
       nodes.push(svg("path", { d: `M0,${this.y(value)}H${this.width}`, class: "kq-grid" }));
       nodes.push(svg("text", { x: -6, y: this.y(value), style: "text-anchor: end" }, text));
     }

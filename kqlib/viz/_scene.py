@@ -1,7 +1,7 @@
 """A drawing as plain data. The browser and matplotlib both paint it, so they show the same."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import contourpy
@@ -14,7 +14,6 @@ Color = Literal["positive", "negative", "ink", "muted", "accent", "warning"]
 Kind = Literal["line", "area", "text", "circle", "square", "diamond", "ring", "cross"]
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
 
-_GRID = 100
 _FAR = 1e300
 
 
@@ -34,7 +33,7 @@ class Shape:
 class Scene:
     limits: Limits = (-3.5, 3.5, -3.5, 3.5)
     title: str = ""
-    labels: tuple[str, str] | None = ("x₁", "x₂")  # None: no axes
+    labels: tuple[str, str] | None = ("x₁", "x₂")  # None: no axes. "": no vertical scale
     aspect: float | None = None  # height over width; None: the same scale on both axes
     shapes: list[Shape] = field(default_factory=list)
 
@@ -80,6 +79,22 @@ class Scene:
         self.segments(start, tip + 0.7 * back, color=color)
         return self.add("area", [tip, tip + back + side, tip + back - side], color=color)
 
+    def boxes(self, lows: ArrayLike, highs: ArrayLike, kind: Kind = "line", **style: Any) -> Self:
+        """Upright rectangles, each given by its lower left and upper right corner."""
+        corners = np.hstack([np.reshape(lows, (-1, 2)), np.reshape(highs, (-1, 2))])
+        return self.add(kind, *corners[:, [0, 1, 2, 1, 2, 3, 0, 3, 0, 1]], **style)
+
+    def curve(self, x: ArrayLike, y: ArrayLike, **style: Any) -> Self:
+        return self.add("line", np.column_stack([x, y]), **style)
+
+    def inset(self, other: "Scene", corner: ArrayLike, size: float) -> Self:
+        """Draw another scene, shrunk into the square that has this lower left corner."""
+        low, high = np.reshape(other.limits, (2, 2)).T
+        for shape in other.shapes:
+            paths = [corner + size * (path - low) / (high - low) for path in shape.paths]
+            self.shapes.append(replace(shape, paths=paths))
+        return self
+
     def hyperplane(self, w: ArrayLike, b: float, **style: Any) -> Self:
         """The line w·x + b = 0, right across the scene."""
         normal, corners = np.asarray(w, dtype=float), np.reshape(self.limits, (2, 2)).T
@@ -89,11 +104,11 @@ class Scene:
         along = reach * np.array([-normal[1], normal[0]])
         return self.segments(foot - along, foot + along, **style)
 
-    def surface(self, f: Callable[[Array], Array], margins: bool = True) -> Self:
+    def surface(self, f: Callable[[Array], Array], margins: bool = True, steps: int = 100) -> Self:
         """Tint the plane by the sign of f, draw f = 0 and, for `margins`, f = ±1."""
-        xs, ys = np.linspace(*self.limits[:2], _GRID), np.linspace(*self.limits[2:], _GRID)
+        xs, ys = np.linspace(*self.limits[:2], steps), np.linspace(*self.limits[2:], steps)
         grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-        values = np.reshape(f(grid), (_GRID, _GRID))
+        values = np.reshape(f(grid), (steps, steps))
         contours: Any = contourpy.contour_generator(
             xs, ys, values, line_type="Separate", fill_type="OuterOffset"
         )

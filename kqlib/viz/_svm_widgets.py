@@ -9,7 +9,7 @@ from kqlib import data
 from kqlib._inputs import Array
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.svm import SVM, NotSeparableError
-from kqlib.viz._classifiers import count, draw_model, draw_slack, in_the_plane
+from kqlib.viz._classifiers import count, draw_model, draw_slack, in_the_plane, require_both_classes
 from kqlib.viz._explorer import EDIT, Drawing, Explorer, choice, log_slider, slider
 from kqlib.viz._scene import Scene
 
@@ -66,7 +66,7 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
         return [scene], sentences
 
     alt = "Two classes of movable points, and the widest empty band between them."
-    return Explorer(draw, alt, points=data.separable(), tools=EDIT)
+    return Explorer(draw, alt, points=data.separable(seed=9), tools=EDIT)
 
 
 def soft_margin() -> Explorer:
@@ -89,8 +89,7 @@ def soft_margin() -> Explorer:
 
 
 def _fit(X: Array, y: Array, kernel: Kernel, C: float) -> SVM:
-    if len(set(y)) < 2:
-        raise ValueError("An SVM needs both classes. Add at least one circle and one square.")
+    require_both_classes(y)
     try:
         return SVM(kernel, C).fit(X, y)
     except NotSeparableError:

@@ -1,0 +1,54 @@
+"""From scores and a threshold to ROC curves."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.stats import zscore
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from kqlib.evaluation import RocStudy
+from kqlib.viz._charts import finish, line_styles
+from kqlib.viz._explorer import Drawing, Explorer, slider
+from kqlib.viz._picture import COLORS, Picture, new_figure
+from kqlib.viz._scene import Scene
+
+_AXES = ("false positive rate", "true positive rate")
+
+
+def threshold() -> Explorer:
+    """Slide a threshold through 40 scores, and follow the point that it makes on the ROC curve."""
+    rng, y = np.random.default_rng(0), np.repeat([-1, 1], 20)
+    noise, height = rng.normal(size=(2, 20)), y + rng.uniform(-0.55, 0.55, 40)
+    noise = zscore(noise, axis=1).ravel()
+
+    def draw(cut: float, gap: float) -> Drawing:
+        scores = noise + y * gap / 2
+        strip = Scene((-5, 5, -2, 2), "called positive: right of the line", ("score", "label"), 1)
+        strip.surface(lambda grid: grid[:, 0] - cut, False).points(np.c_[scores, height], y)
+        found, alarms = np.sum(scores[y > 0] > cut), np.sum(scores[y < 0] > cut)
+        fpr, tpr, _ = roc_curve(y, scores)
+        roc = Scene((-0.03, 1.03, -0.03, 1.03), "ROC curve", _AXES)
+        roc.add("area", np.c_[[*fpr, 1], [*tpr, 0]], color="muted", opacity=0.15).curve(fpr, tpr)
+        roc.segments([0, 0], [1, 1], color="muted", dashed=True, size=0.6)
+        roc.add("diamond", [alarms / 20, found / 20], color="accent", size=1.2)
+        sentence = f"{found} of 20 circles found, with {alarms} false alarms among 20 squares."
+        return [strip, roc], [sentence, f"Area under the curve: {roc_auc_score(y, scores):.3f}."]
+
+    alt = "The scores of two classes with a threshold, beside its point on the ROC curve."
+    cut, gap = slider("threshold", 0, -4.5, 4.5, 0.1), slider("class gap", 1.5, -2, 5, 0.25)
+    return Explorer(draw, alt, cut=cut, gap=gap)
+
+
+def roc(studies: RocStudy | Mapping[str, RocStudy]) -> Picture:
+    """The mean ROC curve of each model in a `kq.roc_study`, or in several: {title: study}."""
+    named = {"": studies} if isinstance(studies, RocStudy) else studies
+    figure, panels = new_figure([4.2] * len(named), 4.2)
+    for axes, (title, study) in zip(panels, named.items()):
+        for curve, style in zip(study.curves.values(), line_styles()):
+            axes.plot(curve.fpr, curve.tpr, **style)
+        lines = axes.get_lines()
+        axes.plot([0, 1], [0, 1], color=COLORS["muted"], linewidth=0.8)
+        axes.set_box_aspect(1)
+        finish(axes, lines, list(study.curves), (*_AXES, title))
+    models = ", ".join(next(iter(named.values())).curves)
+    return Picture(figure, f"ROC curves, averaged over the folds, of: {models}.")
