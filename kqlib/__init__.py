@@ -30,7 +30,7 @@ from kqlib.capacity import (
     shatter,
     vc_confidence,
 )
-from kqlib.data import Dataset
+from kqlib.data import Dataset, read_table
 from kqlib.evaluation import RocCurve, RocStudy, roc_study
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.mercer import MercerTest, NotPositiveSemidefiniteError, mercer_test
@@ -100,6 +100,7 @@ __all__ = [
     "mercer_test",
     "monte_carlo",
     "partition_reduction",
+    "read_table",
     "risk_bound",
     "roc_study",
     "sauer_bound",

@@ -2,6 +2,7 @@
 
 from kqlib.data._dataset import Dataset
 from kqlib.data._real import breast_cancer, diabetes, iris
+from kqlib.data._table.read import read_table
 from kqlib.data._toy import (
     bowl,
     four_tables,
@@ -32,6 +33,7 @@ __all__ = [
     "on_ray",
     "outlier",
     "overlapping",
+    "read_table",
     "rings",
     "separable",
     "square_grid",

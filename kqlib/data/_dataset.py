@@ -22,9 +22,15 @@ class Dataset:
     """The largest possible error in each cell of X."""
     class_names: tuple[str, str] | None = None
     """What the negative and the positive label stand for."""
+    label_name: str | None = None
+    """The column of the file that y came from."""
+    rounding: Array | None = None
+    """Half the last digit that the file records for each feature, shape (d,). Use it as a delta."""
+    notes: tuple[str, ...] = ()
+    """What was left out or reinterpreted when the file was read."""
 
     def standardized(self) -> Self:
-        """Give each feature mean 0 and standard deviation 1, and scale sigma and delta alike.
+        """Give each feature mean 0 and standard deviation 1, and scale the errors alike.
 
         A constant feature becomes 0. To test a classifier, scale inside a Pipeline instead, so
         that the test points have no say in the scaling.
@@ -36,11 +42,17 @@ class Dataset:
             X=(self.X - self.X.mean(axis=0)) / scale * varies,
             sigma=None if self.sigma is None else self.sigma / scale,
             delta=None if self.delta is None else self.delta / scale,
+            rounding=None if self.rounding is None else self.rounding / scale,
         )
 
     def __repr__(self) -> str:
         labels, counts = np.unique(self.y, return_counts=True)
-        classes = ", ".join(f"{n} {name}" for n, name in zip(counts, self.class_names or labels))
+        names = [str(name) for name in self.class_names or labels]
+        if self.label_name is not None:  # "7 1" would not read as seven points labelled 1
+            names = [name if name[:1].isalpha() else f"labelled {name}" for name in names]
+        classes = ", ".join(f"{n} {name}" for n, name in zip(counts, names))
         known = [name for name in ("sigma", "delta") if getattr(self, name) is not None]
         errors = f", with {' and '.join(known)}" if known else ""
-        return f"Dataset: {len(self.X)} points ({classes}), {self.X.shape[1]} features{errors}"
+        source = "" if self.label_name is None else f", labels from {self.label_name!r}"
+        size = f"{len(self.X)} points ({classes}), {self.X.shape[1]} features"
+        return "\n  ".join([f"Dataset: {size}{errors}{source}", *self.notes])

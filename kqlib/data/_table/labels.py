@@ -1,0 +1,116 @@
+"""Find the label column, and turn it into −1 and +1."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kqlib.data._table.cells import Column, fold, is_missing, listing, plural, quote, tidy
+from kqlib.data._table.numerals import value_of
+
+LABEL_NAMES = {"label", "labels", "class", "target", "outcome", "diagnosis"}
+
+_Key = float | str
+
+
+def find_label(columns: Sequence[Column], positive: object, notes: list[str]) -> Column:
+    """Return the only column named like a label, or else the only one that looks like one."""
+    classes = {column: _classes(column) for column in columns}
+    worded = [c for c in columns if any(isinstance(key, str) for key in classes[c])]
+    coded = [c for c in (columns[0], columns[-1]) if len(classes[c]) <= 10]
+    repeating = [c for c in worded if 1 < len(classes[c]) <= len(c.cells) / 2]
+    if not repeating:  # several classes with numbers for names come first or last
+        repeating = [c for c in coded if 1 < len(classes[c]) <= len(c.cells) / 3]
+    binary = [c for c in columns if len(classes[c]) == 2 and (len(c.cells) > 2 or c in worded)]
+    possible = sorted({*binary, *repeating}, key=lambda column: column.number)
+    if positive is not None:
+        possible = [c for c in possible if _key(tidy(str(positive))) in classes[c]] or possible
+
+    named = [column for column in columns if fold(column.name) in LABEL_NAMES]
+    if not named and not any(fold(column.name) == "x" for column in columns):
+        named = [column for column in possible if fold(column.name) == "y"]
+    found = named or possible
+    if len(found) != 1:
+        problem = "More than one column may hold" if found else "No column seems to hold"
+        raise ValueError(
+            f"{problem} the labels. Set the label option to the name or number of one of these: "
+            f"{listing(found or columns, 40)}."
+        )
+    if others := [column for column in possible if column not in found]:
+        notes.append(
+            f"Took column {found[0]} for the labels because of its name, and not "
+            f"{plural('column', others)}. The label option chooses another."
+        )
+    return found[0]
+
+
+def read_labels(
+    column: Column, positive: object, notes: list[str]
+) -> tuple[NDArray[np.int_], tuple[str, str]]:
+    """Return y, and the names of the negative and the positive class."""
+    spellings: dict[_Key, list[str]] = {}
+    for cell, _ in Counter(column.cells).most_common():
+        if is_missing(cell):
+            raise ValueError(
+                f"{column.holds(cell)}, so a label is missing. Give it the name of a class, or "
+                "delete the row."
+            )
+        spellings.setdefault(_key(cell), []).append(cell)
+    keys = sorted(spellings, key=lambda key: (isinstance(key, str), key))
+    names = {key: _name(key, spellings[key][0]) for key in keys}
+    notes += [
+        f"Read the labels {listing(map(quote, cells))} as one class."
+        for cells in spellings.values()
+        if len(cells) > 1
+    ]
+    row_keys = [_key(cell) for cell in column.cells]
+    counts = Counter(row_keys)
+    census = {key: f"{counts[key]:,} × {quote(names[key])}" for key in keys}
+    if len(keys) == 1:
+        raise ValueError(
+            f"We need two classes, but column {column} has only one class: {census[keys[0]]}. "
+            "Add rows of another, or choose another column with the label option."
+        )
+    if positive is None and len(keys) > 2:
+        rarest = spellings[min(keys, key=counts.__getitem__)][0]
+        raise ValueError(
+            f"We need two classes, but column {column} has {len(keys):,}: "
+            f"{listing(census.values())}. Set one against the rest with the positive option, "
+            "choose another column with the label option, or correct a slip. "
+            f"{column.holds(rarest)}, the rarest."
+        )
+    chosen = keys[1] if positive is None else _key(tidy(str(positive)))
+    if chosen not in names:
+        raise ValueError(
+            f"Column {column} has no class {quote(str(positive))}. Set the positive option to "
+            f"one of these: {listing(map(quote, names.values()), 40)}."
+        )
+    rest = [key for key in keys if key != chosen]
+    if len(rest) > 1:
+        others = listing(census[key] for key in rest)
+        notes.append(f"Set {quote(names[chosen])} against the rest: {others}.")
+    negative = names[rest[0]] if len(rest) == 1 else f"not {names[chosen]}"
+    return np.array([1 if key == chosen else -1 for key in row_keys]), (negative, names[chosen])
+
+
+def _key(cell: str) -> _Key:
+    """Return what makes two labels the same: 1 is +1 and 1.0, and Cat is cat."""
+    value = value_of(cell)
+    return fold(cell) if value is None else value
+
+
+def _name(key: _Key, spelling: str) -> str:
+    return str(int(key)) if isinstance(key, float) and key.is_integer() else str(spelling)
+
+
+def _classes(column: Column) -> set[_Key]:
+    """Return the different labels, or none for what is plainly measurements or sparse remarks."""
+    cells = set(column.cells)
+    if len(cells) > 1000 or 2 * column.cells.count("") > len(column.cells):
+        return set()
+    keys = {_key(cell) for cell in cells if not is_missing(cell)}
+    numbers = [key for key in keys if isinstance(key, float)]
+    if not all(number.is_integer() for number in numbers):
+        return set()
+    return keys if len(numbers) == len(keys) or 2 * len(numbers) <= len(keys) else set()

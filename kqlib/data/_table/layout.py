@@ -1,0 +1,207 @@
+"""Find the table among the rows: titles, then a header, units, the data, and totals or remarks."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import zip_longest
+
+from kqlib.data._table.cells import (
+    Column,
+    Row,
+    fold,
+    is_missing,
+    plural,
+    quote,
+    require_small,
+    sample,
+)
+from kqlib.data._table.labels import LABEL_NAMES
+from kqlib.data._table.numerals import is_number
+from kqlib.data._table.roles import is_id_name
+
+_UNIT = re.compile(
+    r"|[-–—]|[(\[].*[)\]]|.*[%°/²³^].*|[kcdmµμunM]?(m|g|s|l|L|V|A|W|N|J|K|Pa|Hz|mol)[23]?"
+    r"|h|min|days?|years?|deg|rad|ppm|mmHg|units?"
+)
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|median):?")
+
+
+class _Body:
+    """What the rows of data look like, judged from the lower half of the file."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self._texts: dict[int, Counter[str]] = {}
+        typical = [row.cells for row in sample([r for r in rows if any(map(is_number, r.cells))])]
+        columns = list(enumerate(zip_longest(*typical, fillvalue="")))
+        self.filled = [j for j, cells in columns if 2 * sum(map(bool, cells)) >= len(cells)]
+        self.numeric = [j for j, cells in columns if 2 * sum(map(is_number, cells)) >= len(cells)]
+        self.textual = sorted(set(self.filled) - set(self.numeric))
+        if not self.numeric:
+            raise ValueError("Found no column of plain numbers. The file needs one row per point.")
+
+    def has_number(self, row: Row) -> bool:
+        return any(is_number(row.at(j)) for j in self.numeric)
+
+    def spanned_by(self, row: Row) -> bool:
+        return 2 * sum(bool(row.at(j)) for j in self.filled) > len(self.filled)
+
+    def is_typical(self, row: Row) -> bool:
+        numbers = sum(is_number(row.at(j)) for j in self.numeric)
+        return self.spanned_by(row) and 2 * numbers > len(self.numeric)
+
+    def recurs(self, row: Row, j: int) -> bool:
+        """Say whether a row with numbers has the same text in this column, as labels do."""
+        if j not in self._texts:
+            self._texts[j] = Counter(fold(r.at(j)) for r in self.rows if self.has_number(r))
+        return bool(row.at(j)) and self._texts[j][fold(row.at(j))] > self.has_number(row)
+
+    def may_be_data(self, row: Row) -> bool:
+        """Recognise even a damaged row of data, which must be reported and not skipped."""
+        return (
+            self.has_number(row)
+            or all(row.at(j) and is_missing(row.at(j)) for j in self.numeric)
+            or any(self.recurs(row, j) for j in self.textual)
+        )
+
+
+def find_columns(
+    rows: list[Row], header: int | None, separator: str, notes: list[str]
+) -> list[Column]:
+    """Return the columns of the table, without the rows around it."""
+    rows = [row for row in rows if any(row.cells)]
+    body = _Body(rows)
+    names = _find_header(rows, body) if header is None else _given_header(rows, header)
+    if names:
+        start = rows.index(names)
+    else:
+        start = next((i for i, row in enumerate(rows) if header == 0 or body.may_be_data(row)), 0)
+        notes.append("Read no header, so the columns are named by their numbers.")
+    if start:
+        notes.append(f"Left out {plural('row', rows[:start])} above the table.")
+    data = rows[start + bool(names) :]
+
+    units = Row(0, [])
+    if names and data and not body.may_be_data(data[0]):
+        units = data.pop(0)
+        notes.append(f"Left out row {units}, taken for units.")
+    end = len(data)
+    while end and _is_footer(data[end - 1], body):
+        end -= 1
+    if data[end:]:
+        notes.append(f"Left out {plural('row', data[end:])} below the table.")
+    data = data[:end]
+    if not data:
+        raise ValueError("No rows of data lie below the header. Check the header option.")
+    numbers = [row.number for row in data]
+    if empty := sorted(set(range(numbers[0], numbers[-1])) - set(numbers)):
+        notes.append(f"Left out the empty {plural('row', empty)}.")
+
+    headings = _headings(names, data, separator, notes) if names else []
+    require_small(rows=len(data), columns=max(len(row.cells) for row in data))
+    table = zip_longest(*(row.cells for row in data), fillvalue="")
+    return [
+        Column(j + 1, heading or "", cells or [""] * len(data), numbers, units.at(j))
+        for j, (heading, cells) in enumerate(zip_longest(headings, table))
+    ]
+
+
+def _given_header(rows: list[Row], header: int) -> Row | None:
+    names = next((row for row in rows if row.number == header), None)
+    if header and not names:
+        raise ValueError(
+            f"Row {header} is empty. Set the header option to the row that names the columns, "
+            "counting from 1, or to 0 if none does."
+        )
+    return names
+
+
+def _find_header(rows: list[Row], body: _Body) -> Row | None:
+    start = next((i for i, row in enumerate(rows) if body.is_typical(row)), 0)
+    first = rows[start]
+    above = [row for row in rows[:start] if body.spanned_by(row)]
+    candidates = [row for row in above if not body.may_be_data(row)]
+
+    # Names can be numbers, such as years or wavelengths, and then the header looks like data.
+    for row in [*filter(body.may_be_data, above), first]:
+        if any(fold(c) in LABEL_NAMES and not body.recurs(row, j) for j, c in enumerate(row.cells)):
+            return row
+    if not candidates:
+        if above or _stands_out(first, rows[start + 1 :], body):
+            row = above[-1] if above else first
+            raise ValueError(
+                f"Row {row} may hold names or data. Set the header option to {row.number} if it "
+                "names the columns, or to 0 if no row does."
+            )
+        return None
+
+    merits: list[Callable[[Row], int]] = [
+        lambda row: not re.match(r"#.", row.cells[0]),
+        lambda row: row is above[0] or not all(map(_UNIT.fullmatch, row.cells)),
+        lambda row: len({row.at(j) for j in body.filled} - {""}),
+        lambda row: len(row.cells) == len(first.cells),
+        lambda row: any(fold(cell) in LABEL_NAMES for cell in row.cells),
+    ]
+    scores = [[merit(row) for merit in merits] for row in candidates]
+    top = max(scores)
+    best = [row for row, score in zip(candidates, scores) if score == top]
+    if len(best) > 1:
+        raise ValueError(
+            f"Each of {plural('row', best)} may name the columns. Set the header option to the "
+            "number of the one that does."
+        )
+    return best[0]
+
+
+def _stands_out(first: Row, rest: list[Row], body: _Body) -> bool:
+    """Say whether a row of numbers may yet be a header."""
+    counts = [cell for cell in first.cells if cell.isdigit()]
+    if len(counts) > 2 and counts == [str(i) for i in range(len(counts))]:  # as pandas names them
+        return True
+    is_word = [bool(re.search(r"[^\W\d]", c)) and not is_number(c) for c in first.cells]
+    return any(
+        is_word[j]
+        and not is_missing(first.at(j))
+        and not body.recurs(first, j)
+        and (j in body.numeric or 1 < len({row.at(j) for row in rest}) <= len(rest) / 2)
+        for j in range(len(first.cells))
+    )
+
+
+def _is_footer(row: Row, body: _Body) -> bool:
+    j, text = next((j, cell) for j, cell in enumerate(row.cells) if cell)
+    if _SUMMARY.fullmatch(fold(text)) or (text.startswith("#") and not body.is_typical(row)):
+        return not body.recurs(row, j)
+    return not body.may_be_data(row)
+
+
+def _has_row_names(headings: list[str], data: list[Row]) -> bool:
+    """Recognise R's write.table, which starts each row but the header with its number or name."""
+    firsts = [row.cells[0] for row in data]
+    return (
+        all(len(row.cells) == len(headings) + 1 and row.cells[-1] for row in data)
+        and not is_id_name(headings[0])
+        and len(set(firsts)) == len(firsts)
+        and all(cell == str(i) or not is_number(cell) for i, cell in enumerate(firsts, start=1))
+    )
+
+
+def _headings(names: Row, data: list[Row], separator: str, notes: list[str]) -> list[str]:
+    """Return the names, after checking that they line up with the cells."""
+    headings = [re.sub(r"^# ?(?=\w)", "", names.cells[0]), *names.cells[1:]]
+    width = len(headings)
+    if separator in ("\t", " ") and _has_row_names(headings, data):
+        notes.append("The header is one name short: took column 1 for row names, as R writes them.")
+        return ["", *headings]
+    uneven = [
+        row
+        for row in data
+        if any(row.cells[width:]) or (separator == " " and len(row.cells) < width)
+    ]
+    if uneven:
+        raise ValueError(
+            f"Row {uneven[0]} has {len(uneven[0].cells)} cells, but the header, row {names}, has "
+            f"{width}. Give each column one name and one cell, and put double quotes around any "
+            f"that holds the separator {quote(separator)}."
+        )
+    return headings

@@ -1,0 +1,158 @@
+"""Numbers as people write them: which mark is the decimal one, and which digit is the last."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+from tqdm import tqdm
+
+from kqlib._inputs import Array
+from kqlib.data._table.cells import Column, is_missing, plural
+
+_MARKS = {".": "point", ",": "comma"}
+_SIGNS = str.maketrans("−–－＋．，’", "---+.,'")
+
+
+def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{thousands} '])\d{{3}}(?:(?P=gap)\d{{3}})*"
+    return re.compile(
+        rf"(?P<sign>[+-]?)(?=[{decimal}]?\d)(?P<whole>\d*|{grouped})"
+        rf"(?:[{decimal}](?P<fraction>\d*))?(?<!,)(?:[eE](?P<power>[+-]?\d{{1,3}}))?"
+    )
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+
+
+class Stored(str):
+    """A number that a workbook stored as one: it has a decimal point in every country."""
+
+
+class Number(NamedTuple):
+    value: float
+    last_digit: int
+    """The power of ten of the last digit written."""
+    grouped: bool
+
+
+def parse(cell: str, decimal: str) -> Number | None:
+    """Read a finite number that has this decimal mark.
+
+    >>> parse("1.234,50", ",")
+    Number(value=1234.5, last_digit=-2, grouped=True)
+    """
+    grammar = _GRAMMARS["." if isinstance(cell, Stored) else decimal]
+    match = grammar.fullmatch(cell if cell.isascii() else cell.translate(_SIGNS))
+    if not match:
+        return None
+    sign, whole, gap, fraction, power = match.groups("")
+    value = float(f"{sign}{whole.replace(gap, '')}.{fraction}e{power or 0}")
+    last_digit = int(power or 0) - len(fraction)
+    return Number(value, last_digit, bool(gap)) if math.isfinite(value) else None
+
+
+def value_of(cell: str) -> float | None:
+    """Read a number before the decimal mark is known, with a point if in doubt."""
+    number = parse(cell, ".") or parse(cell, ",")
+    return number.value if number else None
+
+
+def is_number(cell: str) -> bool:
+    return value_of(cell) is not None
+
+
+def is_numeric(column: Column) -> bool:
+    """Say whether the column was meant for numbers, though they be written as 5 kg, $5 or <5."""
+    dressed = re.compile(r"\W{0,3}\d+(?:[ ,.']\d{3})*(?:[.,]\d+)?(?:\D*| ?(?:±|\+/-).*| \D+\d)")
+    return any(map(is_number, column.cells)) or (
+        2 * sum(bool(dressed.fullmatch(cell)) for cell in column.cells)
+        > sum(map(bool, column.cells))
+    )
+
+
+def rounding(numbers: Iterable[Number]) -> float:
+    """Return half the finest last digit: programs drop zeros, so 2 beside 1.25 stands for 2.00."""
+    return float(f"5e{min((number.last_digit for number in numbers), default=0) - 1}")
+
+
+def decimal_mark(columns: Sequence[Column], separator: str, notes: list[str]) -> str:
+    """Work out the file's decimal mark from the cells that can be read in one way only."""
+    clues = {column: _clues(column) for column in columns}
+    where: dict[str, str] = {}
+    for column, found in clues.items():
+        for kind, cell in found.items():
+            where.setdefault(kind, column.holds(cell))
+    if "." in where and "," in where:
+        raise ValueError(
+            f"The file mixes decimal marks. {where['.']}, with a point. {where[',']}, with a "
+            "comma. Use one of them throughout."
+        )
+    mark, other = (",", ".") if "," in where else (".", ",")
+    for column, found in clues.items():
+        doubt = None
+        if mark not in where:
+            doubt = found.get(",?") or (found.get(".?") if separator == ";" else None)
+        elif found.keys() & {mark, mark + "?"} and "thousands" not in found:
+            doubt = found.get(other + "?")  # among 1.5 and 2.5, a 1,234 may be a slip
+        if doubt:
+            raise ValueError(
+                f"{column.holds(doubt)}, where the mark may set off decimals or thousands. "
+                "Set the decimal option to the file's decimal mark: '.' or ','."
+            )
+    if ".?" in where and not where.keys() & {".", ","} and separator != ",":
+        notes.append(
+            f"{where['.?']}: took the point for a decimal point. If it sets off thousands, set "
+            "the decimal option to ','."
+        )
+    return mark
+
+
+def _clues(column: Column) -> dict[str, str]:
+    """Find a cell of each kind that tells of the decimal mark.
+
+    "." is 1.5, "," is 1,5, ".?" is 1.234, ",?" is 1,234, and "thousands" is 1,234.5 or 1.234,5.
+    """
+    clues: dict[str, str] = {}
+    for cell in column.cells:
+        if not isinstance(cell, Stored) and not cell.isdigit():
+            point, comma = parse(cell, "."), parse(cell, ",")
+            if point and comma and point != comma:
+                clues.setdefault(",?" if point.grouped else ".?", cell)
+            elif point != comma:
+                clues.setdefault("." if point else ",", cell)
+                if "." in cell and "," in cell:
+                    clues.setdefault("thousands", cell)
+    return clues
+
+
+def read_numbers(
+    columns: Sequence[Column], decimal: str, notes: list[str]
+) -> tuple[dict[Column, Array], dict[Column, float]]:
+    """Return the values and the rounding of each column."""
+    values, roundings, grouped = {}, {}, []
+    for column in tqdm(columns, "Reading", unit=" columns", delay=2, leave=False):
+        numbers = [parse(cell, decimal) or _refuse(column, cell, decimal) for cell in column.cells]
+        values[column] = np.array([number.value for number in numbers])
+        roundings[column] = rounding(numbers)
+        if any(number.grouped for number in numbers):
+            grouped.append(column)
+    if decimal == ",":
+        notes.append("Read commas as decimal marks.")
+    if grouped:
+        notes.append(f"Removed the thousands separators in {plural('column', grouped)}.")
+    return values, roundings
+
+
+def _refuse(column: Column, cell: str, decimal: str) -> NoReturn:
+    if is_missing(cell):
+        problem = "so a value is missing. Fill it in"
+    elif is_number(cell):
+        problem = f"which is not a number with a decimal {_MARKS[decimal]}. Correct it"
+    else:
+        problem = "which is not a number. Write a plain one such as -1.5"
+    raise ValueError(
+        f"{column.holds(cell)}, {problem}, delete the row, or leave the column out with the "
+        "ignore option."
+    )

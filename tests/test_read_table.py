@@ -1,0 +1,333 @@
+import csv
+import io
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import dump_svmlight_file
+
+import kqlib as kq
+
+HEADER = "length,mass,kind\n"
+BODY = """\
+1.50,1200.5,café
+-2.25,980.0,thé
+3.00,15000.5,café
+0.75,1100.0,thé
+4.10,2000.5,thé
+2.20,700.5,café
+"""
+CLEAN = HEADER + BODY
+X = [[1.5, 1200.5], [-2.25, 980], [3, 15000.5], [0.75, 1100], [4.1, 2000.5], [2.2, 700.5]]
+Y = [-1, 1, -1, 1, 1, -1]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+SPACES = CLEAN.replace(",", "   ")
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "table.csv"
+
+    def read(content, *args, **options):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return kq.read_table(path, *args, **options)
+
+    return read
+
+
+def with_column(name, cells, table=CLEAN, separator=","):
+    lines = zip([name, *cells], table.splitlines(), strict=True)
+    return "".join(f"{cell}{separator}{line}\n" for cell, line in lines)
+
+
+def test_a_clean_file(read):
+    data = read(CLEAN)
+    assert (data.X.tolist(), data.y.tolist()) == (X, Y)
+    assert (data.feature_names, data.label_name) == (("length", "mass"), "kind")
+    assert (data.sigma, data.delta, data.notes) == (None, None, ())
+    assert repr(data) == "Dataset: 6 points (3 café, 3 thé), 2 features, labels from 'kind'"
+
+
+SAVED_OTHERWISE = {  # the file, and what the notes must mention
+    "BOM": (CLEAN.encode("utf-8-sig"), None),
+    "UTF-16": (CLEAN.encode("utf-16"), None),
+    "UTF-16 without BOM": (CLEAN.encode("utf-16-be"), None),
+    "Windows-1252": (CLEAN.encode("cp1252"), "Windows-1252"),
+    "CRLF": (CLEAN.replace("\n", "\r\n"), None),
+    "CR": (CLEAN.replace("\n", "\r"), None),
+    "sep line": ("sep=:\n" + CLEAN.replace(",", ":"), None),
+    "semicolons": (CLEAN.replace(",", ";"), None),
+    "tabs": (CLEAN.replace(",", "\t"), None),
+    "spaces": (SPACES, None),
+    "comma and space": (CLEAN.replace(",", ", "), None),
+    "savetxt": ("# " + SPACES, None),
+    "trailing separators": (CLEAN.replace("\n", ",\n") + ",,,\n,,,\n", None),
+    "minus sign": (CLEAN.replace("-", "−"), None),
+    "decomposed accent": (CLEAN.replace("é", unicodedata.normalize("NFD", "é"), 1), None),
+    "padded label": (CLEAN.replace("thé", " thé\u00a0", 1), None),
+    "label case": (CLEAN.replace("thé", "THÉ", 1), "'thé', 'THÉ' as one class"),
+    "decimal commas": (GERMAN, "commas as decimal"),
+    "decimal commas and spaces": (GERMAN.replace(";", " "), "commas as decimal"),
+    "thousands commas": (CLEAN.replace("15000.5", '"15,000.5"'), "thousands"),
+    "thousands points": (GERMAN.replace("15000", "15.000"), "thousands"),
+    "thousands spaces": (GERMAN.replace("15000", "15\u202f000"), "thousands"),
+    "title": ("Drinks; a study, 2024\n\n" + CLEAN, "row 1 ('Drinks; a study 2024') above"),
+    "title and spaces": ("Our own drinks study\n" + SPACES, "row 1"),
+    "metadata": ("Samples,6\nOperator,AB\n" + CLEAN, "rows 1 ('Samples 6'), 2"),
+    "group names": ("Sizes,,Result\n" + CLEAN, "row 1"),
+    "units": (HEADER + "cm,g,-\n" + BODY, "row 2 ('cm g -'), taken for units"),
+    "unknown units": (HEADER + "ell,stone,\n" + BODY, "taken for units"),
+    "footnote": (CLEAN + "\nSource: our lab\n", "row 9 ('Source: our lab') below"),
+    "empty row": (CLEAN.replace("0.75", ",,\n0.75"), "empty row 5"),
+    "empty column": (CLEAN.replace(",", ",,"), "empty columns 2, 4"),
+    "IDs": (with_column("PatientID", [7, 7, 31, 2, 90, "5b"]), "column 1 ('PatientID')"),
+    "row numbers": (with_column("lfd", range(1, 7)), "row numbers"),
+    "pandas index": (with_column("", [40, 3, 17, 5, 99, 0]), "row numbers"),
+    "R row names": (with_column("", range(1, 7), SPACES, " "), "row numbers"),
+    "remarks": (with_column("remark", ["", '"a,\nb"', "", "", "", ""]), "('remark'): text"),
+    "dates": (with_column("at", [f"2024-01-0{i} 12:30" for i in range(1, 7)]), "('at'): text"),
+    "totals": (
+        with_column("name", "abcdef") + "Total,9.3,20982,\n",
+        "row 8 ('Total 9.3 20982') below",
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "note"), SAVED_OTHERWISE.values(), ids=SAVED_OTHERWISE)
+def test_as_people_save_it(read, content, note):
+    data = read(content)
+    assert (data.X.tolist(), data.y.tolist()) == (X, Y)
+    assert (data.feature_names, data.class_names) == (("length", "mass"), ("café", "thé"))
+    assert data.rounding.tolist() == [0.005, 0.05]
+    assert note in repr(data) if note else data.notes == ()
+
+
+@pytest.mark.parametrize("title", ["", "Drinks\n"])
+def test_no_header(read, title):
+    data = read(title + BODY)
+    assert (data.X.tolist(), data.y.tolist()) == (X, Y)
+    assert data.feature_names == ("column 1", "column 2")
+    assert "no header" in data.notes[0]
+
+
+def test_numbers_as_names(read):
+    data = read("400,410,Class\n" + BODY)
+    assert (data.feature_names, data.X.tolist()) == (("400", "410"), X)
+
+
+AMBIGUOUS = [  # the file, the message, the way out, and the first point then
+    ("x;k\n1.234;a\n2.500;b\n", "Row 2, column 1.*decimal option", {"decimal": ","}, [1234]),
+    ("x\tk\n1,234\ta\n2,500\tb\n", "'1,234'.*decimal option", {"decimal": ","}, [1.234]),
+    ('x,k\n"1,234",a\n2.5,b\n', "'1,234'.*decimal option", {"decimal": "."}, [1234]),
+    ("400,410,kind\n" + BODY, "header option to 1", {"header": 1}, X[0]),
+    ("0,1,2\n" + BODY, "header option to 1", {"header": 1}, X[0]),
+    (HEADER + "ell,stone,name\n" + BODY, "rows 1 .*, 2 .*header option", {"header": 1}, X[0]),
+    (with_column("sex", "mmffmf"), r"label option.*'sex'.*'kind'", {"label": "KIND "}, X[0]),
+    (with_column("on", "110010"), "label option", {"label": 4}, [1, *X[0]]),
+    (with_column("t", ["5 s"] * 6), "'5 s'.*ignore option", {"ignore": "t"}, X[0]),
+    (with_column("mass", [0.5] * 6), "same name.*ignore option", {"ignore": [1]}, X[0]),
+    (with_column("t_delta", [0.5] * 6), "keep option", {"keep": "t_delta"}, [0.5, *X[0]]),
+    (CLEAN + "1,2,eau\n", "positive option.*Row 8, column 3", {"positive": "Eau"}, X[0]),
+]
+
+
+@pytest.mark.parametrize(("content", "message", "way_out", "first"), AMBIGUOUS)
+def test_each_ambiguity_names_a_way_out_that_works(read, content, message, way_out, first):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+    assert read(content, **way_out).X[0].tolist() == first
+
+
+BAD = [
+    ("\n\n" + CLEAN.replace("980.0", ""), r"Row 5, column 2 \('mass'\) is empty"),
+    ("sep=,\n" + CLEAN.replace("980.0", "NaN"), "Row 3, column 2.*missing"),
+    (CLEAN.replace("1.50,1200.5", "NA,NA"), "Row 2, column 1.*missing"),
+    (CLEAN.replace("1.50,1200.5", "n.d.,n.d."), "Row 2, column 1.*not a number"),
+    (CLEAN.replace("2.20,700.5", ","), "Row 7, column 1.*missing"),
+    (BODY.replace("1.50,1200.5", ","), "Row 1, column 1.*missing"),
+    (CLEAN.replace("700.5,café", "700.5"), "Row 7, column 3.*label is missing"),
+    (CLEAN + CLEAN, "Row 8, column 1.*'length'"),
+    *[(CLEAN.replace("980.0", x), "Row 3, column 2") for x in ["inf", "1e999", "10²", "1_0", "<5"]],
+    (CLEAN.replace("980.0", "980,0"), "Row 3 .* has 4 cells"),
+    (with_column("id", range(1, 7), "x,k\n" + "2,5,a\n3,5,b\n" * 3), "Row 2 .* has 4 cells"),
+    (SPACES.replace("mass", "body mass"), "has 3 cells.*has 4"),
+    (GERMAN.replace("980,0", "980.0"), "mixes decimal marks. Row 3, column 2"),
+    (with_column("r", ["", '"', "", '"', "", ""]), "Row 3 has a cell that does not end"),
+    (with_column("mass_sigma", [1, 1, -1, 1, 1, 3]), "Row 4, column 1.*negative"),
+    (with_column("m_sigma (mg)", [0.5] * 6, "x,m (g),k\n" + BODY), "same unit"),
+    ("x,label\n1.5,a\n2.5,a\n", "only one class"),
+    ("id,label\n1,a\n2,b\n", "No column of numbers.*keep option"),
+    (HEADER, "no numbers"),
+    ("", "is empty"),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "Save it as xlsx"),
+    (b"PK\x03\x04 cut short", "damaged"),
+]
+
+
+@pytest.mark.parametrize(("content", "message"), BAD)
+def test_bad_files(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"label": "knid"}, "No column is called 'knid'.*'kind'"),
+        ({"positive": "eau"}, "no class 'eau'.*'café', 'thé'"),
+        ({"label": "kind", "ignore": 3}, "only one of"),
+        ({"ignore": [1, 2, 3]}, "leaves no columns"),
+        ({"decimal": "comma"}, "decimal option must be"),
+        ({"header": -1}, "whole number"),
+        ({"header": 99}, "Row 99 is empty"),
+        ({"sheet": "a"}, "not an xlsx"),
+    ],
+)
+def test_bad_options(read, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(CLEAN, **options)
+
+
+def test_a_file_that_is_not_there(tmp_path):
+    with pytest.raises(ValueError, match=r"Cannot open .*absent\.csv"):
+        kq.read_table(tmp_path / "absent.csv")
+
+
+def test_size_limits(read):
+    for content, limit in [
+        ("1,a\n" * 100_001, "100,000 rows"),
+        (("1," * 20_000 + "a\n") * 2, "20,000 columns"),
+        (("1," * 1000 + "a\n") * 2001, "2,000,000 cells"),
+        (("1 " * 1000 + "a\n") * 2001, "2,000,000 cells"),
+        ("1 1:1\n-1 999999999:1\n", "20,000 columns"),
+        (b"1" * 50_000_001, "50,000,000 bytes"),
+    ]:
+        with pytest.raises(ValueError, match=limit):
+            read(content)
+
+
+def test_a_doubtful_point_is_announced(read):
+    data = read("x\tlabel\n1.234\ta\n2.500\tb\n")
+    assert data.X[0, 0] == 1.234
+    assert "decimal option" in data.notes[0]
+
+
+def test_other_cells_settle_the_thousands(read):
+    data = read("x;n;m;label\n1,5;1.234;1.486;a\n2,5;980;2.000,5;b\n")
+    assert data.X[0].tolist() == [1.5, 1234, 1486]
+
+
+def test_whole_numbers_after_comma_and_space(read):
+    data = read("a, b, label\n7, 2, 0\n3, 4, 1\n")
+    assert (data.feature_names, data.notes) == (("a", "b"), ())
+
+
+def test_numeric_labels_sort_as_numbers(read):
+    data = read("x,y2\n0.1,10\n0.2,9\n0.3,+10.0\n")
+    assert data.y.tolist() == [1, -1, 1]
+    assert "(1 labelled 9, 2 labelled 10)" in repr(data)
+
+
+def test_positive(read):
+    swapped = read(CLEAN, positive="CAFÉ")
+    assert ((-swapped.y).tolist(), swapped.class_names) == (Y, ("thé", "café"))
+    data = read(CLEAN + "1,2,eau\n", positive="thé")
+    assert (data.y.tolist(), data.class_names) == ([*Y, -1], ("not thé", "thé"))
+    assert "3 × 'café', 1 × 'eau'" in repr(data)
+
+
+def test_a_binary_feature_is_not_taken_for_a_label_of_three_classes(read):
+    for kinds in ["abc", "012"]:
+        rows = "".join(f"{i}.5,{i % 2},{kinds[i % 3]}\n" for i in range(12))
+        with pytest.raises(ValueError, match="More than one column"):
+            read("x,smoker,kind\n" + rows)
+
+
+def test_a_name_settles_the_label(read):
+    data = read(with_column("Target", "110010"))
+    assert data.y.tolist() == [1, 1, -1, -1, 1, -1]
+    assert "not column 4 ('kind')" in data.notes[0]
+
+
+def test_ids_never_become_features_unannounced(read):
+    assert "may hold IDs" in repr(read(with_column("tag", [804, 17, 2230, 95, 41, 660])))
+    assert read(with_column("dose", range(6)), keep="dose").X[:, 0].tolist() == [*range(6)]
+    assert read(with_column("Id", [0.5, 1, 2, 3, 4, 5])).feature_names[0] == "Id"
+
+
+def test_error_columns(read):
+    table = with_column("Mass Sigma", range(1, 7), with_column("length_delta", [0.5] * 6))
+    data = read(table)
+    assert data.X.tolist() == X
+    assert data.sigma.tolist() == [[0, i] for i in range(1, 7)]
+    assert data.delta.tolist() == [[0.5, 0]] * 6
+    assert "sigma to be 0 for column 3 ('length')" in repr(data)
+    without = read(table, ignore="mass")
+    assert without.sigma is None
+    assert "Left out column 1 ('Mass Sigma')" in repr(without)
+
+
+def test_rounding_comes_from_the_text(read):
+    data = read("a,b,c,d,label\n1.50,2,1.5e3,70,x\n2.50,1.125,2.0E3,30,y\n")
+    assert data.rounding.tolist() == [0.005, 0.0005, 50, 0.5]
+    assert_allclose(data.standardized().rounding, data.rounding / data.X.std(axis=0))
+
+
+@pytest.mark.parametrize("zero_based", [False, True])
+def test_libsvm_as_scikit_learn_writes_it(read, zero_based):
+    file, points = io.BytesIO(), np.array(X) * (np.array(X) > 1)
+    dump_svmlight_file(points, Y, file, zero_based=zero_based, comment="drinks")
+    data = read(file.getvalue())
+    assert_allclose(data.X, points)
+    assert data.y.tolist() == Y
+    assert data.feature_names[0] == ("feature 0" if zero_based else "feature 1")
+
+
+def test_libsvm_options_and_digits(read):
+    data = read("2 1:0.50 2:7 3:1\r3 3:2.5\r+1\r", positive=3, ignore=2)
+    assert (data.X.tolist(), data.y.tolist()) == ([[0.5, 1], [0, 2.5], [0, 0]], [-1, 1, -1])
+    assert data.rounding.tolist() == [0.005, 0.05]
+    assert "Left out feature 2" in repr(data)
+
+
+@pytest.mark.parametrize("line", ["1 2:1 1:1", "1 1:nan", "1 1:0,5", "cat 1:1", "1 1:1 2"])
+def test_libsvm_names_the_bad_row(read, line):
+    with pytest.raises(ValueError, match=r"Row 4 .*LIBSVM"):
+        read(f"1 1:1\n\n-1 1:2\n{line}\n1 1:3\n-1 1:4\n")
+
+
+@given(
+    cents=st.lists(st.tuples(*[st.integers(-(10**9), 10**9)] * 2), min_size=4, max_size=9),
+    separator=st.sampled_from(",;\t "),
+    marks=st.sampled_from([("", "."), ("", ","), (",", "."), (".", ","), ("'", ".")]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    top=st.sampled_from([[], [["Résumé"], []]]),
+    header=st.booleans(),
+)
+def test_any_mix_of_styles(read, cents, separator, marks, encoding, top, header):
+    points, style = np.array(cents) / 100, str.maketrans(dict(zip(",.", marks)))
+    rows = [
+        ["ab"[i % 2], *(f"{x:,.2f}".translate(style) for x in point)]
+        for i, point in enumerate(points)
+    ]
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows(top + [["k", "u", "v"]] * header + rows)
+    data = read(file.getvalue().encode(encoding), 1, keep=[2, 3])
+    assert_array_equal(data.X, points)
+    assert data.y.tolist() == [(-1, 1)[i % 2] for i in range(len(points))]
+
+
+@given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.text(',;\t "\n#.-:0ae', max_size=3))))
+def test_damage_gives_a_dataset_or_a_way_out(read, edits):
+    text = CLEAN
+    for at, insert in edits:
+        text = text[:at] + insert + text[at + 1 :]
+    try:
+        data = read(text)
+    except ValueError as error:
+        assert str(error)[0].isupper() and ". " in str(error)  # a problem, then what to do
+    else:
+        assert np.isfinite(data.X).all() and set(data.y) == {-1, 1}
