@@ -106,11 +106,13 @@ def _name(key: _Key, spelling: str) -> str:
 
 def _classes(column: Column) -> set[_Key]:
     """Return the different labels, or none for what is plainly measurements or sparse remarks."""
-    cells = set(column.cells)
-    if len(cells) > 1000 or 2 * column.cells.count("") > len(column.cells):
+    if 2 * column.cells.count("") > len(column.cells):
         return set()
-    keys = {_key(cell) for cell in cells if not is_missing(cell)}
+    keys = set()
+    for cell in set(column.cells):
+        if isinstance(key := _key(cell), float) and not key.is_integer():
+            return set()
+        if not is_missing(cell):
+            keys.add(key)
     numbers = [key for key in keys if isinstance(key, float)]
-    if not all(number.is_integer() for number in numbers):
-        return set()
     return keys if len(numbers) == len(keys) or 2 * len(numbers) <= len(keys) else set()

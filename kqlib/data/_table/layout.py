@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from itertools import zip_longest
 
 from kqlib.data._table.cells import (
@@ -20,7 +19,7 @@ from kqlib.data._table.numerals import is_number
 from kqlib.data._table.roles import is_id_name
 
 _UNIT = re.compile(
-    r"|[-–—]|[(\[].*[)\]]|.*[%°/²³^].*|[kcdmµμunM]?(m|g|s|l|L|V|A|W|N|J|K|Pa|Hz|mol)[23]?"
+    r"|[-–—]|[(\[].*[)\]]|\S{0,4}[%°/²³^]\S{0,4}|[kcdmµμunM]?([mgslLVAWNJK]|Pa|Hz|mol)[23]?"
     r"|h|min|days?|years?|deg|rad|ppm|mmHg|units?"
 )
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|median):?")
@@ -135,14 +134,17 @@ def _find_header(rows: list[Row], body: _Body) -> Row | None:
             )
         return None
 
-    merits: list[Callable[[Row], int]] = [
-        lambda row: not re.match(r"#.", row.cells[0]),
-        lambda row: row is above[0] or not all(map(_UNIT.fullmatch, row.cells)),
-        lambda row: len({row.at(j) for j in body.filled} - {""}),
-        lambda row: len(row.cells) == len(first.cells),
-        lambda row: any(fold(cell) in LABEL_NAMES for cell in row.cells),
-    ]
-    scores = [[merit(row) for merit in merits] for row in candidates]
+    def merit(row: Row) -> tuple[int, ...]:
+        return (
+            not re.match(r"#.", row.cells[0]),
+            len({row.at(j) for j in body.filled if j} - {"", "-"}),  # row numbers may lack a name
+            not all(_UNIT.fullmatch(row.at(j)) for j in body.numeric),
+            len({row.at(j) for j in body.filled} - {"", "-"}),
+            len(row.cells) == len(first.cells),
+            any(fold(cell) in LABEL_NAMES for cell in row.cells),
+        )
+
+    scores = [merit(row) for row in candidates]
     top = max(scores)
     best = [row for row, score in zip(candidates, scores) if score == top]
     if len(best) > 1:
@@ -172,7 +174,8 @@ def _is_footer(row: Row, body: _Body) -> bool:
     j, text = next((j, cell) for j, cell in enumerate(row.cells) if cell)
     if _SUMMARY.fullmatch(fold(text)) or (text.startswith("#") and not body.is_typical(row)):
         return not body.recurs(row, j)
-    return not body.may_be_data(row)
+    fills_the_columns = [j for j, cell in enumerate(row.cells) if cell] == body.filled
+    return not (fills_the_columns or body.may_be_data(row))
 
 
 def _has_row_names(headings: list[str], data: list[Row]) -> bool:

@@ -116,7 +116,8 @@ def _clues(column: Column) -> dict[str, str]:
     """
     clues: dict[str, str] = {}
     for cell in column.cells:
-        if not isinstance(cell, Stored) and not cell.isdigit():
+        nothing_new = cell.isdigit() or ("." in clues and cell.isascii() and "," not in cell)
+        if not nothing_new and not isinstance(cell, Stored):
             point, comma = parse(cell, "."), parse(cell, ",")
             if point and comma and point != comma:
                 clues.setdefault(",?" if point.grouped else ".?", cell)
