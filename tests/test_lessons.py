@@ -13,11 +13,22 @@ ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))
 SLIDES = {
     "00": "A2 B1",
+    "01": "A3 A4 A5 A6",
+    "02": "A8 A9 A10 A11",
+    "03": "A7 A12 A13 A14",
     "04": "A15 A16 A17 A18 B2",
     "05": "A19 A20 A21",
     "06": "A22 A30 A31",
     "07": "A23 A24 A25 A26 B3 B4",
     "08": "A27 A28 A29 A32 A33 A34 A35 A36 A37",
+    "09": "A38 A39 A40",
+    "10": "B5 B6",
+    "11": "B7 B8 B9",
+    "12": "B10 B11 B12",
+    "13": "B13 B14",
+    "14": "B14 B15",
+    "15": "B15",
+    "16": "A41 A42",
 }
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 

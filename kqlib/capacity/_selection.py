@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
-from tqdm import tqdm
 
 from kqlib._inputs import as_labels, as_points
+from kqlib._progress import progress as with_progress
 from kqlib.capacity._bound import risk_bound, vc_confidence
 from kqlib.capacity._linear import LinearFamily, Polynomials
 from kqlib.evaluation._folds import stratified_folds
@@ -90,7 +90,7 @@ def select_model(
     chosen = _named(families, *X.shape)
     splits = stratified_folds(y, folds, seed)
     rows, models = {}, {}
-    for name, family in tqdm(chosen.items(), delay=2, leave=False, disable=not progress):
+    for name, family in with_progress(chosen.items(), "Fitting", len(chosen), progress):
         h = family.vc_dimension(X.shape[1])
         confidence = vc_confidence(h, n, eta)
         models[name] = _logistic(family).fit(X, y)

@@ -64,7 +64,8 @@ def _executed(notebook: NotebookNode) -> NotebookNode:
     client.coalesce_streams, client.store_widget_state = True, False
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            client.execute(cwd=scratch, cleanup_kc=True, stderr=subprocess.DEVNULL)
+            quiet = os.environ | {"TQDM_DISABLE": "1"}  # progress bars depend on the machine
+            client.execute(env=quiet, cwd=scratch, cleanup_kc=True, stderr=subprocess.DEVNULL)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
         raise ValueError(f"Lesson {lesson} does not run. {plain}") from None

@@ -13,9 +13,9 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
-from tqdm import tqdm
 
 from kqlib._inputs import Array, as_labels, as_points, require_at_most
+from kqlib._progress import progress as with_progress
 from kqlib.evaluation._contenders import INNER_FOLDS, contenders
 from kqlib.evaluation._folds import Indices, stratified_folds
 from kqlib.svm._estimator import _MAX_POINTS
@@ -108,7 +108,7 @@ def roc_study(
     fitted: dict[str, tuple[Pipeline, ...]] = dict.fromkeys(models, ())
     fold = np.empty(len(y), dtype=np.intp)
     jobs = list(product(enumerate(splits), models))
-    for (k, (train, test)), name in tqdm(jobs, delay=2, leave=False, disable=not progress):
+    for (k, (train, test)), name in with_progress(jobs, "ROC study", len(jobs), progress):
         model = make_pipeline(StandardScaler(), _seeded_copy(models[name], seed))
         try:
             scores[name][test] = _scores(model.fit(X[train], y[train]), X[test])

@@ -27,19 +27,25 @@ def curves(
     alt: str | None = None,
 ) -> Picture:
     """Plot each of `ys` against x. `log` is "x", "y" or "xy" for logarithmic axes."""
-    figure, (axes,) = new_figure([6.2], 3.4)
+    figure, (axes,) = new_figure([7.2], 3.4)
     for y, style, marker in zip(ys.values(), line_styles(), cycle(_MARKERS)):
         axes.plot(x, y, marker=marker if np.size(x) <= 30 else "", markersize=4.5, **style)
     axes.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
-    finish(axes, axes.get_lines(), list(ys), labels)
-    courses = " ".join(f"“{name}” {_course(y)}." for name, y in ys.items())
+    if "x" in log and np.size(x) <= 12:
+        axes.set_xticks(x, [f"{value:g}" for value in np.ravel(x)])
+        axes.xaxis.minorticks_off()
+    elif "x" not in log and np.asarray(x).dtype.kind == "i":
+        axes.locator_params("x", integer=True)
+    finish(axes, axes.get_lines(), list(ys), labels, loc="upper left", bbox_to_anchor=(1, 1))
+    courses = " ".join(f"“{name}” {_course(y, log)}." for name, y in ys.items())
     return Picture(figure, alt or f"Curves of {labels[1]} against {labels[0]}. {courses}")
 
 
 def histograms(samples: Mapping[str, ArrayLike], *, label: str, alt: str | None = None) -> Picture:
     """Overlay the histograms of several samples, on shared bins."""
     figure, (axes,) = new_figure([6.2], 3.2)
-    bins = np.histogram_bin_edges(np.concatenate([np.ravel(s) for s in samples.values()]), 40)
+    values = np.concatenate([np.ravel(s) for s in samples.values()])
+    bins = np.histogram_bin_edges(values, min(40, 2 * round(len(values) ** 0.5)))
     steps = [
         axes.stairs(np.histogram(s, bins)[0], bins, fill=True, alpha=0.55, color=color, hatch=hatch)
         for s, color, hatch in zip(samples.values(), cycle(_SERIES), cycle(["", "///", ".."]))
@@ -66,7 +72,9 @@ def matrices(named: Mapping[str, ArrayLike], *, alt: str | None = None) -> Pictu
         matrix = as_points(values, name)
         reach = np.abs(matrix).max() or 1
         image = axes.imshow(matrix, _SIGNED, vmin=-reach, vmax=reach, interpolation="nearest")
-        figure.colorbar(image, shrink=0.75).ax.tick_params(labelsize=8)
+        key = figure.colorbar(image, shrink=0.75).ax
+        key.tick_params(labelsize=8)
+        key.set_ylim(-reach if matrix.min() < 0 else 0, reach)
         axes.locator_params(integer=True, nbins=5)
         label(axes, "point j", "point i", name)
     return Picture(figure, alt or f"Matrices as colours, orange above zero: {', '.join(named)}.")
@@ -100,13 +108,14 @@ def line_styles() -> Iterator[dict[str, Any]]:
         yield {"color": color, "linestyle": dashes, "linewidth": 1.8}
 
 
-def _course(values: ArrayLike) -> str:
+def _course(values: ArrayLike, log: str) -> str:
     """Where a curve starts and ends, and its peak or trough if that lies between, in words."""
     y = np.asarray(values, dtype=float)
     if not np.isfinite(y).any():
         return "has no finite value"
     y = y[np.isfinite(y)]
-    y = np.where(np.abs(y) > 1e-5 * np.abs(y).max(), y, 0)  # what looks like 0 is called 0
+    if "y" not in log:
+        y = np.where(np.abs(y) > 1e-5 * np.abs(y).max(), y, 0)  # what looks like 0 is called 0
     first, last, low, high = (f"{v:.3g}" for v in (y[0], y[-1], y.min(), y.max()))
     if low == high:
         return f"stays at {low}"
@@ -118,9 +127,9 @@ def _course(values: ArrayLike) -> str:
     )
 
 
-def finish(axes: Axes, handles: Sequence, names: Sequence[str], labels: Sequence[str]) -> None:
+def finish(axes: Axes, handles: Sequence, names: Sequence[str], labels: Sequence[str], **place: Any) -> None:
     """Label the axes, and add a light grid and a legend."""
     label(axes, *labels)
     axes.grid(alpha=0.2)
-    for text in axes.legend(handles, names, fontsize=9, framealpha=0.9).get_texts():
+    for text in axes.legend(handles, names, fontsize=9, framealpha=0.9, **place).get_texts():
         text.set_parse_math(False)

@@ -30,10 +30,10 @@ def labellings(family: Family, points: ArrayLike) -> Picture:
     if X.shape[1] != 2 or len(X) not in _COLUMNS:
         raise ValueError(f"This picture takes 1 to 5 points in the plane, not shape {X.shape}.")
     result, reach = shatter(family, X, progress=False), 1.45 * (np.abs(X).max() or 1)
-    columns = min(8, 2 ** len(X))
+    columns = 8 if len(X) > 3 else min(4, 2 ** len(X))
     rows = 2 ** len(X) // columns
     scene = _tiles(result, (-reach, reach, -reach, reach), columns, rows, size=1)
-    return paint([scene], " ".join(_verdict(result)), height=1.15 * rows if columns > 4 else 1.6)
+    return paint([scene], " ".join(_verdict(result)), height=rows * (1.15 if columns > 4 else 1.5))
 
 
 def shattering() -> Explorer:

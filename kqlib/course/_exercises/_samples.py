@@ -1,5 +1,8 @@
 """Inputs for the checks: small and round enough for a learner to work through by hand."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from kqlib._inputs import Array
@@ -44,3 +47,26 @@ def separated(rng: Rng) -> Inputs:
 
 def pick(inputs: Inputs, *names: str) -> Inputs:
     return {name: inputs[name] for name in names}
+
+
+def unequal_classes(rng: Rng) -> Inputs:
+    """Feature vectors Z and labels y, with more of one class than of the other."""
+    y = labels(rng, int(rng.choice([5, 7])))
+    return {"Z": points(rng, len(y)).round(), "y": y}
+
+
+def gram_and_labels(rng: Rng) -> Inputs:
+    Z, y = unequal_classes(rng).values()
+    return {"K": Z @ Z.T, "y": y}
+
+
+def features_of(K: Array) -> Array:
+    """Feature vectors that have K as their Gram matrix."""
+    eigenvalues, V = np.linalg.eigh(K)
+    return V * np.sqrt(eigenvalues.clip(0))
+
+
+def formula(text: str, function: Callable[[Array], Any]) -> Callable[[Array], Any]:
+    """A function that feedback shows by its formula."""
+    function.__name__ = f"lambda X: {text}"
+    return function

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NoReturn
 
 import numpy as np
-from tqdm import tqdm
+
+from kqlib._progress import progress
 
 from kqlib._inputs import Array
 from kqlib.data._table.cells import Column, is_missing, plural
@@ -133,7 +134,7 @@ def read_numbers(
 ) -> tuple[dict[Column, Array], dict[Column, float]]:
     """Return the values and the rounding of each column."""
     values, roundings, grouped = {}, {}, []
-    for column in tqdm(columns, "Reading", unit=" columns", delay=2, leave=False):
+    for column in progress(columns, "Reading", len(columns)):
         numbers = [parse(cell, decimal) or _refuse(column, cell, decimal) for cell in column.cells]
         values[column] = np.array([number.value for number in numbers])
         roundings[column] = rounding(numbers)

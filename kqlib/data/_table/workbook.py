@@ -10,7 +10,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from tqdm import tqdm
+
+from kqlib._progress import progress
 
 from kqlib.data._table.cells import (
     MAX_BYTES,

@@ -1,0 +1,155 @@
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from kqlib._inputs import Array
+from kqlib.capacity import vc_confidence
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    labels,
+)
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+
+
+def _first(h: int, target: float, confidence: Callable[[int], float]) -> int:
+    return next(n for n in range(h, 10**6) if confidence(n) <= target)
+
+
+def _ladder(rng: Rng) -> Inputs:
+    risks = np.sort(rng.uniform(0, 0.45, 5))[::-1].round(2)
+    dimensions = np.sort(rng.choice(np.arange(2, 60), 5, replace=False))
+    return {"risks": risks, "dimensions": dimensions, "n": int(rng.choice([200, 500, 2000]))}
+
+
+def _bounds(risks: Array, dimensions: Array, n: int) -> Array:
+    return risks + np.array([vc_confidence(h, n) for h in dimensions])
+
+
+def _probabilities(rng: Rng) -> Inputs:
+    y = labels(rng)
+    return {"prob": rng.uniform(0.1, 0.9, len(y)).round(1), "y": y, "k": int(rng.integers(2, 6))}
+
+
+def _criteria(misfit: float, k: int, log_n: float) -> tuple[float, float]:
+    return misfit + 2 * k, misfit + k * log_n
+
+
+def _likelihood(prob: Array, y: Array) -> float:
+    return math.prod(p if label > 0 else 1 - p for p, label in zip(prob, y))
+
+
+EXERCISES = [
+    Exercise(
+        "points_needed",
+        lambda rng: {"h": int(rng.integers(2, 12)), "target": float(rng.choice([0.3, 0.4, 0.5]))},
+        lambda h, target: _first(h, target, lambda n: vc_confidence(h, n)),
+        [
+            Mistake(
+                "This is one too few",
+                "It is the last n that misses the target.",
+                lambda h, target: _first(h, target, lambda n: vc_confidence(h, n)) - 1,
+            ),
+            Mistake(
+                "This is one too many",
+                "The loop takes another step after it has reached the target.",
+                lambda h, target: _first(h, target, lambda n: vc_confidence(h, n)) + 1,
+            ),
+            Mistake(
+                "The loop stops at once",
+                "Keep going while the confidence is above the target.",
+                lambda h, target: h,
+            ),
+        ],
+        (
+            "The confidence falls as n grows. Start at n = h and count upwards.",
+            "`while kq.vc_confidence(h, n) > target: n += 1`",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "srm_choice",
+        _ladder,
+        lambda risks, dimensions, n: _bounds(risks, dimensions, n).argmin(),
+        [
+            Mistake(
+                "This picks the lowest empirical risk",
+                "That always favours the richest family. Add the VC confidence first.",
+                lambda risks, dimensions, n: risks.argmin(),
+            ),
+            Mistake(
+                "This is the bound itself",
+                "Return its position, with `np.argmin`.",
+                lambda risks, dimensions, n: _bounds(risks, dimensions, n).min(),
+            ),
+            Mistake(
+                "This picks the highest bound",
+                "The bound is on the risk, so lower is better.",
+                lambda risks, dimensions, n: _bounds(risks, dimensions, n).argmax(),
+            ),
+            Mistake(
+                "This counts from 1",
+                "Positions in a list count from 0.",
+                lambda risks, dimensions, n: _bounds(risks, dimensions, n).argmin() + 1,
+            ),
+        ],
+        (
+            "Make a list of bounds, one for each pair from `zip(risks, dimensions)`.",
+            "Each is `risk + kq.vc_confidence(h, n)`. Return `np.argmin` of the list.",
+        ),
+        n_cases=16,
+    ),
+    Exercise(
+        "aic_and_bic",
+        _probabilities,
+        lambda prob, y, k: _criteria(-2 * math.log(_likelihood(prob, y)), k, math.log(len(y))),
+        [
+            Mistake(
+                "The labels are ignored",
+                "For a point labelled −1, the probability of its true label is 1 − prob.",
+                lambda prob, y, k: _criteria(-2 * np.log(prob).sum(), k, math.log(len(y))),
+            ),
+            Mistake(
+                "The factor 2 is missing",
+                "The misfit is −2 ln L.",
+                lambda prob, y, k: _criteria(-math.log(_likelihood(prob, y)), k, math.log(len(y))),
+            ),
+            Mistake(
+                "The misfit has the wrong sign",
+                "ln L is negative, so −2 ln L is positive.",
+                lambda prob, y, k: _criteria(
+                    2 * math.log(_likelihood(prob, y)), k, math.log(len(y))
+                ),
+            ),
+        ],
+        (
+            "First find pᵢ, the probability of the true label: `np.where(y > 0, prob, 1 - prob)`.",
+            "The misfit is `-2 * np.log(p).sum()`. Add 2k for AIC, and k ln n for BIC.",
+        ),
+        view=parts("AIC", "BIC"),
+    ),
+    Question(
+        "answer_vacuous",
+        "b",
+        {
+            "a": "It is an upper bound. The true risk may be anywhere below it, even 0.",
+            "b": "You knew already that the risk is at most 1. There are too few points for this "
+            "theorem to speak about so large a family.",
+            "c": "The theorem does not promise a useful number. R ≤ 1.3 is perfectly true.",
+            "d": "It may have, but the bound only fails to rule that out. A test set could tell "
+            "you.",
+        },
+    ),
+    Question(
+        "answer_which_judge",
+        "b",
+        {
+            "a": "The bound needs h.",
+            "b": "It needs only to train a model and count its mistakes.",
+            "c": "AIC needs a likelihood, and so probabilities.",
+            "d": "BIC needs a likelihood too. It differs from AIC only in the fine.",
+        },
+    ),
+]

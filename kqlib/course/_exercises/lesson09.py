@@ -1,0 +1,168 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    labels,
+)
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+
+
+def _scored(rng: Rng) -> Inputs:
+    """Few different scores, so that there are ties."""
+    y = labels(rng, 7)
+    return {"scores": rng.integers(-2, 3, 7) + (y > 0) * 1.0, "y": y}
+
+
+def _demand(rng: Rng) -> Inputs:
+    y = rng.permutation(np.repeat([1.0, -1.0], [4, 5]))
+    return {
+        "scores": rng.permutation(9) / 2 - 2,
+        "y": y,
+        "wanted": float(rng.choice([0.5, 0.7, 0.75])),
+    }
+
+
+def _fpr_where(scores: Array, y: Array, accept: Callable[[Array], Any]) -> Array:
+    fpr, tpr, _ = roc_curve(y, scores, drop_intermediate=False)
+    return fpr[accept(tpr)]
+
+
+def _pairs(scores: Array, y: Array) -> Array:
+    return np.subtract.outer(scores[y > 0], scores[y < 0])
+
+
+EXERCISES = [
+    Exercise(
+        "both_rates",
+        lambda rng: _scored(rng) | {"threshold": float(rng.integers(-1, 2))},
+        lambda scores, y, threshold: [
+            sum((scores > threshold) & (y == c)) / sum(y == c) for c in (1, -1)
+        ],
+        [
+            Mistake(
+                "This divides by all the points",
+                "Each rate is measured within one class.",
+                lambda scores, y, threshold: [
+                    np.mean((scores > threshold) & (y == c)) for c in (1, -1)
+                ],
+            ),
+            Mistake(
+                "A score equal to the threshold raises an alarm here",
+                "Use > and not >=.",
+                lambda scores, y, threshold: [
+                    np.mean(scores[y == c] >= threshold) for c in (1, -1)
+                ],
+            ),
+            Mistake(
+                "The two rates are swapped",
+                "Return TPR first.",
+                lambda scores, y, threshold: [np.mean(scores[y == c] > threshold) for c in (-1, 1)],
+            ),
+            Mistake(
+                "This is the specificity",
+                "FPR is the share of negatives above the threshold.",
+                lambda scores, y, threshold: (
+                    np.mean(scores[y > 0] > threshold),
+                    np.mean(scores[y < 0] <= threshold),
+                ),
+            ),
+        ],
+        (
+            "`scores[y > 0]` holds the scores of the positives.",
+            "Take the mean of `... > threshold` for the positives, and again for the negatives.",
+        ),
+        view=parts("TPR", "FPR"),
+        points=1,
+    ),
+    Exercise(
+        "false_alarms_at",
+        _demand,
+        lambda scores, y, wanted: _fpr_where(scores, y, lambda tpr: tpr >= wanted).min(),
+        [
+            Mistake(
+                "This demands more than was asked",
+                "A TPR equal to `wanted` is good enough.",
+                lambda scores, y, wanted: _fpr_where(scores, y, lambda tpr: tpr > wanted).min(),
+            ),
+            Mistake(
+                "This is the highest FPR, not the lowest",
+                "Of the thresholds that meet the demand, take the highest threshold.",
+                lambda scores, y, wanted: 1.0,
+            ),
+            Mistake(
+                "This is a number of false alarms",
+                "Divide by the number of negatives.",
+                lambda scores, y, wanted: (
+                    _fpr_where(scores, y, lambda tpr: tpr >= wanted).min() * np.sum(y < 0)
+                ),
+            ),
+        ],
+        (
+            "Only the order matters, so it is enough to try a threshold just below each score.",
+            "For each score t, compute both rates with `scores >= t`. Keep the FPRs whose TPR is "
+            "at least `wanted`, and return the least.",
+        ),
+        n_cases=16,
+    ),
+    Exercise(
+        "area_by_pairs",
+        _scored,
+        lambda scores, y: roc_auc_score(y, scores),
+        [
+            Mistake(
+                "Ties count as nothing",
+                "Each counts as half a pair.",
+                lambda scores, y: np.mean(_pairs(scores, y) > 0),
+            ),
+            Mistake(
+                "Ties count in full",
+                "Each counts as half a pair.",
+                lambda scores, y: np.mean(_pairs(scores, y) >= 0),
+            ),
+            Mistake(
+                "The pairs are the wrong way round",
+                "Count those in which the positive scores higher.",
+                lambda scores, y: 1 - roc_auc_score(y, scores),
+            ),
+            Mistake(
+                "This is a count of pairs",
+                "Divide by the number of pairs, n⁺ times n⁻.",
+                lambda scores, y: roc_auc_score(y, scores) * _pairs(scores, y).size,
+            ),
+        ],
+        (
+            "`scores[y > 0][:, None] - scores[y < 0]` holds the difference for every pair.",
+            "Add the share of positive differences to half the share of zeros.",
+        ),
+    ),
+    Question(
+        "answer_shifted_bias",
+        "c",
+        {
+            "a": "Its accuracy at threshold 0 collapses, but the AUC does not use that threshold.",
+            "b": "More of the healthy are alarmed too. That is a move along the same curve.",
+            "c": "Every score rises by 5, so every pair keeps its order.",
+            "d": "Both rates are measured within a class, so the class sizes play no part.",
+        },
+    ),
+    Question(
+        "answer_close_race",
+        "c",
+        {
+            "a": "A lead of 0.01 could easily be luck. You have not yet looked at whether it is "
+            "steady.",
+            "b": "Failing to see a difference does not prove that there is none.",
+            "c": "Both models met the same folds, so the difference removes what is due to easy "
+            "and hard folds. A lead in every fold means more than one that comes and goes.",
+            "d": "Keeping the split that you like best is choosing by the test score, as in lesson "
+            "01.",
+        },
+    ),
+]

@@ -1,0 +1,146 @@
+
+import numpy as np
+from numpy.linalg import norm
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    gram_and_labels,
+    labelled,
+)
+from kqlib.course._outcome import Inputs
+from kqlib.course._question import Question
+from kqlib.kernels import Gaussian
+from kqlib.quality import kta
+
+
+def _widths(rng: Rng) -> Inputs:
+    """The winner is clear, and is neither the narrowest nor the widest."""
+    while True:
+        inputs: Inputs = labelled(rng) | {"sigmas": [0.2, 0.7, 1.5, 2.5, 4.0, 30.0]}
+        values = _alignments(*inputs.values())
+        if 0 < np.argmax(values) < 5 and np.diff(np.sort(values))[-1] > 1e-3:
+            return inputs
+
+
+def _alignments(X: Array, y: Array, sigmas: list[float]) -> list[float]:
+    return [kta(X, y, Gaussian(sigma)) for sigma in sigmas]
+
+
+EXERCISES = [
+    Exercise(
+        "alignment",
+        gram_and_labels,
+        lambda K, y: kta(K, y, "precomputed"),
+        [
+            Mistake(
+                "The target's length is missing",
+                "Divide by n too.",
+                lambda K, y: y @ K @ y / norm(K),
+            ),
+            Mistake(
+                "The square root is missing",
+                "‖K‖ is the root of the sum of squares.",
+                lambda K, y: y @ K @ y / (len(y) * np.sum(K**2)),
+            ),
+            Mistake(
+                "This squares K as a matrix product",
+                "Square each entry, with `K**2`.",
+                lambda K, y: y @ K @ y / (len(y) * np.sqrt(np.sum(K @ K))),
+            ),
+            Mistake(
+                "The target's length is n, not n²",
+                "It is the root of a sum of n² ones.",
+                lambda K, y: y @ K @ y / (len(y) ** 2 * norm(K)),
+            ),
+        ],
+        (
+            "The numerator is `y @ K @ y`.",
+            "`np.linalg.norm(K)` is the root of the sum of all the squared entries. Divide by that "
+            "and by n.",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "best_width",
+        _widths,
+        lambda X, y, sigmas: sigmas[np.argmax(_alignments(X, y, sigmas))],
+        [
+            Mistake(
+                "This is the position of the best width",
+                "Return the width itself.",
+                lambda X, y, sigmas: np.argmax(_alignments(X, y, sigmas)),
+            ),
+            Mistake(
+                "This is the best alignment",
+                "Return the width that gives it.",
+                lambda X, y, sigmas: max(_alignments(X, y, sigmas)),
+            ),
+            Mistake(
+                "This picks the lowest alignment",
+                "For KTA, higher is better.",
+                lambda X, y, sigmas: sigmas[np.argmin(_alignments(X, y, sigmas))],
+            ),
+        ],
+        (
+            "Make a list with `kq.kta(X, y, kq.Gaussian(sigma))` for each sigma.",
+            "`np.argmax` of that list is the position of the winner in `sigmas`.",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "centre_gram",
+        lambda rng: {"K": gram_and_labels(rng)["K"]},
+        lambda K: (H := np.eye(len(K)) - 1 / len(K)) @ K @ H,
+        [
+            Mistake(
+                "The mean of all K is not added back",
+                "It has been taken away twice, with the rows and with the columns.",
+                lambda K: K - K.mean(axis=0) - K.mean(axis=1)[:, None],
+            ),
+            Mistake(
+                "The column means are subtracted twice",
+                "`K.mean(axis=1)` is laid along a row too. Stand it upright with `[:, None]`.",
+                lambda K: K - 2 * K.mean(axis=0) + K.mean(),
+            ),
+            Mistake(
+                "Only one of the two vectors is centred",
+                "Subtract the row means as well as the column means, and add back the mean of all.",
+                lambda K: K - K.mean(axis=0),
+            ),
+            Mistake(
+                "This centres the entries, not the feature vectors",
+                "Each entry needs the mean of its own row and of its own column.",
+                lambda K: K - K.mean(),
+            ),
+        ],
+        (
+            "`K.mean(axis=0)` holds the column means, and `K.mean(axis=1)[:, None]` the row means "
+            "as a column.",
+            "Subtract both from K, and add `K.mean()`.",
+        ),
+    ),
+    Question(
+        "answer_gaussian_ceiling",
+        "b",
+        {
+            "a": "That needs −1 between the classes, and a Gaussian kernel is never negative.",
+            "b": "Half the entries are 1, so the numerator is n²/2 and ‖K‖ = n/√2. Even this "
+            "perfect kernel falls short of 1, so KTA is hard on Gaussians beside linear kernels.",
+            "c": "That is the share of entries that match the target. The cosine divides by ‖K‖, "
+            "which is only n/√2.",
+            "d": "That is the matrix of all ones, which cannot tell the classes apart.",
+        },
+    ),
+    Question(
+        "answer_add_hundred",
+        "c",
+        {
+            "a": "Every dot product becomes huge and positive, and K looks like a matrix of ones.",
+            "b": "It is built from the same dot products as the linear kernel.",
+            "c": "It depends only on the differences between points, so K does not change at all.",
+            "d": "One of these kernels never sees the origin of the input space.",
+        },
+    ),
+]

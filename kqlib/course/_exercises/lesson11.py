@@ -1,0 +1,171 @@
+from collections.abc import Callable
+
+import numpy as np
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    features_of,
+    gram_and_labels,
+    unequal_classes,
+)
+from kqlib.course._outcome import parts
+from kqlib.course._question import Question
+from kqlib.quality import csm, scatter
+
+
+def _groups(Z: Array, y: Array) -> list[Array]:
+    return [Z[y > 0], Z[y < 0]]
+
+
+def _scatters(Z: Array, y: Array) -> tuple[float, float]:
+    s = scatter(Z, y)
+    return s.within, s.between
+
+
+def _between(Z: Array, y: Array, middle: Array, weight: Callable[[Array], int]) -> float:
+    return sum(weight(c) * np.sum((c.mean(axis=0) - middle) ** 2) for c in _groups(Z, y))
+
+
+def _deviations(K: Array, y: Array) -> Array:
+    Z = features_of(K)
+    return np.array([np.sum((z - Z[y == label].mean(axis=0)) ** 2) for z, label in zip(Z, y)])
+
+
+def _row_means(K: Array, y: Array) -> Array:
+    """Each point's dot product with its own centre."""
+    return np.array([row[y == label].mean() for row, label in zip(K, y)])
+
+
+def _block_means(K: Array, y: Array) -> Array:
+    return np.array([K[np.ix_(y == label, y == label)].mean() for label in y])
+
+
+EXERCISES = [
+    Exercise(
+        "two_scatters",
+        unequal_classes,
+        _scatters,
+        [
+            Mistake(
+                "The within-class scatter is averaged",
+                "It is a sum over the points, not a variance.",
+                lambda Z, y: (sum(c.var(axis=0).sum() for c in _groups(Z, y)), 0),
+            ),
+            Mistake(
+                "The class sizes are missing from the between-class scatter",
+                "Each thick line counts once for every point of its class.",
+                lambda Z, y: (scatter(Z, y).within, _between(Z, y, Z.mean(axis=0), lambda c: 1)),
+            ),
+            Mistake(
+                "The overall centre is taken halfway between the class centres",
+                "It is the mean of all the points, so it lies nearer the larger class.",
+                lambda Z, y: (
+                    scatter(Z, y).within,
+                    _between(Z, y, (Z[y > 0].mean(axis=0) + Z[y < 0].mean(axis=0)) / 2, len),
+                ),
+            ),
+            Mistake(
+                "A centre is a vector, not one number",
+                "Use `mean(axis=0)`.",
+                lambda Z, y: (sum(np.sum((c - c.mean()) ** 2) for c in _groups(Z, y)), 0),
+            ),
+        ],
+        (
+            "`Z[y > 0]` holds the circles, and `.mean(axis=0)` of that is their centre.",
+            "For each class c, add `np.sum((c - centre) ** 2)` to one total, and `len(c) * "
+            "np.sum((centre - Z.mean(axis=0)) ** 2)` to the other.",
+        ),
+        view=parts("within", "between"),
+    ),
+    Exercise(
+        "csm_from_gram",
+        gram_and_labels,
+        lambda K, y: csm(features_of(K), y),
+        [
+            Mistake(
+                "The factor n⁺n⁻/n is missing",
+                "The block averages give the squared distance between the centres, which is not "
+                "yet s_b.",
+                lambda K, y: (s := scatter(K, y, "precomputed")).center_distance_squared / s.within,
+            ),
+            Mistake(
+                "The ratio is upside down",
+                "CSM is between over within.",
+                lambda K, y: 1 / csm(K, y, "precomputed"),
+            ),
+            Mistake(
+                "This takes the classes to be equal in size",
+                "n⁺n⁻/n is n/4 only then.",
+                lambda K, y: (
+                    (s := scatter(K, y, "precomputed")).center_distance_squared
+                    * len(y)
+                    / 4
+                    / s.within
+                ),
+            ),
+        ],
+        (
+            "Follow the two cells above, and count n⁺ and n⁻ from y in place of the 50s.",
+            "`K[plus][:, minus]` is a block. `K[plus, minus]` is not: it pairs the indices off one "
+            "by one.",
+        ),
+    ),
+    Exercise(
+        "distances_to_centre",
+        gram_and_labels,
+        _deviations,
+        [
+            Mistake(
+                "The factor 2 is missing",
+                "‖a − b‖² = a·a − 2 a·b + b·b.",
+                lambda K, y: K.diagonal() - _row_means(K, y) + _block_means(K, y),
+            ),
+            Mistake(
+                "The centre's own squared length is missing",
+                "Add the mean of the whole block, a⁺⁺ or a⁻⁻.",
+                lambda K, y: K.diagonal() - 2 * _row_means(K, y),
+            ),
+            Mistake(
+                "These are distances from the overall centre",
+                "Average only over the point's own class.",
+                lambda K, y: K.diagonal() - 2 * K.mean(axis=1) + K.mean(),
+            ),
+            Mistake(
+                "The circles come first here",
+                "Keep the points in the order of y.",
+                lambda K, y: np.concatenate(_groups(_deviations(K, y), y)),
+            ),
+        ],
+        (
+            "For a circle, the squared distance is Kᵢᵢ − 2 φᵢ·φ⁺ + a⁺⁺.",
+            "For point i, let `own = y == y[i]`. Then φᵢ·φ⁺ is `K[i, own].mean()`, and the last "
+            "term is `K[own][:, own].mean()`.",
+        ),
+        points=3,
+    ),
+    Question(
+        "answer_csm_changes",
+        "c",
+        {
+            "a": "The centres move with the points, so no distance changes.",
+            "b": "Both scatters grow a hundredfold, and their ratio stays.",
+            "c": "That feature's part in both scatters grows a hundredfold, so CSM moves towards "
+            "that feature's own ratio. Units matter unless you standardise.",
+            "d": "The formulas treat the two classes alike.",
+        },
+    ),
+    Question(
+        "answer_two_csms",
+        "c",
+        {
+            "a": "On the arcs, the kernel with the highest CSM was the least accurate.",
+            "b": "CSM counts spread in every direction. Classes can be widely spread and still be "
+            "separable along one.",
+            "c": "The share between the classes is CSM/(1 + CSM): 17% for A, and 38% for B. That "
+            "is all that it says.",
+            "d": "CSM is a ratio. The centres may be closer under B, with classes that are tighter "
+            "still.",
+        },
+    ),
+]

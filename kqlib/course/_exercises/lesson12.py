@@ -1,0 +1,162 @@
+
+import numpy as np
+from numpy.linalg import norm
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    features_of,
+    labels,
+    unequal_classes,
+)
+from kqlib.course._outcome import Inputs
+from kqlib.course._question import Question
+from kqlib.quality import fsm
+
+
+def _apart(rng: Rng) -> Inputs:
+    """Unequal classes whose centres differ, so that FSM is finite."""
+    inputs = unequal_classes(rng)
+    return inputs if fsm(*inputs.values()) < 20 else _apart(rng)
+
+
+def _gram(rng: Rng) -> Inputs:
+    Z, y = _apart(rng).values()
+    return {"K": Z @ Z.T, "y": y}
+
+
+def _step(Z: Array, y: Array) -> Array:
+    return Z[y > 0].mean(axis=0) - Z[y < 0].mean(axis=0)
+
+
+def _spreads(p: Array, y: Array, ddof: int = 1) -> Array:
+    return np.array([p[y > 0].std(ddof=ddof), p[y < 0].std(ddof=ddof)])
+
+
+def _ratio(Z: Array, y: Array, step: Array, ddof: int = 1, power: int = 1) -> float:
+    return float(np.sum(_spreads(Z @ step / norm(step), y, ddof) ** power) / norm(step))
+
+
+def _shadows(rng: Rng) -> Inputs:
+    y = labels(rng)
+    return {"p": (2 * y + rng.uniform(-1.5, 1.5, len(y))).round(1), "y": y}
+
+
+def _between(p: Array, y: Array, spreads: Array) -> float:
+    return p[y < 0].mean() + _step(p, y).item() * spreads[1] / spreads.sum()
+
+
+EXERCISES = [
+    Exercise(
+        "fsm_from_features",
+        _apart,
+        lambda Z, y: fsm(Z, y),
+        [
+            Mistake(
+                "The variances divide by n",
+                "Use `ddof=1`, to divide by n − 1.",
+                lambda Z, y: _ratio(Z, y, _step(Z, y), ddof=0),
+            ),
+            Mistake(
+                "This adds variances",
+                "Add the standard deviations.",
+                lambda Z, y: _ratio(Z, y, _step(Z, y), power=2),
+            ),
+            Mistake(
+                "D is divided out only once",
+                "Divide once to make e a unit vector, and again at the end.",
+                lambda Z, y: fsm(Z, y) * norm(_step(Z, y)),
+            ),
+        ],
+        (
+            "Follow the iris cells: the step between the centres, its length D, and the "
+            "projections p.",
+            "Add `p[y > 0].std(ddof=1)` to the same for the squares, and divide by D.",
+        ),
+        points=1,
+    ),
+    Exercise(
+        "fsm_from_gram",
+        _gram,
+        lambda K, y: fsm(features_of(K), y),
+        [
+            Mistake(
+                "The variances divide by n",
+                "Use `ddof=1`, to divide by n − 1.",
+                lambda K, y: _ratio(Z := features_of(K), y, _step(Z, y), ddof=0),
+            ),
+            Mistake(
+                "The weights ignore the class sizes",
+                "A circle has weight 1/n⁺ and a square −1/n⁻.",
+                lambda K, y: _ratio(Z := features_of(K), y, y @ Z * 2 / len(y)),
+            ),
+            Mistake(
+                "D is divided out only once",
+                "`K @ v` is D times the projections. Divide by D there, and again at the end.",
+                lambda K, y: fsm(Z := features_of(K), y) * norm(_step(Z, y)),
+            ),
+            Mistake(
+                "vᵀKv is D², not D",
+                "Take its square root.",
+                lambda K, y: fsm(Z := features_of(K), y) / norm(_step(Z, y)) ** 2,
+            ),
+        ],
+        (
+            "Build v with `np.where`, counting each class from y.",
+            "Then `D = np.sqrt(v @ K @ v)` and `p = K @ v / D`. The rest is as in exercise 1.",
+        ),
+    ),
+    Exercise(
+        "fsm_cut",
+        _shadows,
+        lambda p, y: _between(p, y, _spreads(p, y)),
+        [
+            Mistake(
+                "This is the midpoint",
+                "The class with the larger spread needs more room.",
+                lambda p, y: _between(p, y, np.ones(2)),
+            ),
+            Mistake(
+                "The tighter class gets more room here",
+                "From the squares' mean, go the fraction s⁻/(s⁺ + s⁻) of the way.",
+                lambda p, y: _between(p, y, _spreads(p, y)[::-1]),
+            ),
+            Mistake(
+                "The variances divide by n",
+                "Use `ddof=1`, as FSM does.",
+                lambda p, y: _between(p, y, _spreads(p, y, ddof=0)),
+            ),
+        ],
+        (
+            "The cut c satisfies (c − p̄⁻)/s⁻ = (p̄⁺ − c)/s⁺.",
+            "Start at the squares' mean, and add D·s⁻/(s⁺ + s⁻), where D is the difference of the "
+            "means.",
+        ),
+    ),
+    Question(
+        "answer_fsm_half",
+        "a",
+        {
+            "a": "0.25/1.25 = 0.2, and the cut across the line of centres is such a hyperplane.",
+            "b": "The bound is about the training points. It is not about the SVM either, which "
+            "minimises slack and not the count of errors.",
+            "c": "It is an upper bound. The best hyperplane may make no error at all.",
+            "d": "FSM limits the standard deviations. A few points can still lie far out, on the "
+            "wrong side.",
+        },
+    ),
+    Question(
+        "answer_useless_feature",
+        "d",
+        {
+            "a": "That is what CSM would see. FSM looks only along the line between the centres.",
+            "b": "The new feature does not move the centres apart, so FSM cannot use it.",
+            "c": "That happens when the centres coincide in every feature. They still differ in "
+            "the old ones.",
+            "d": "The step between the centres has a 0 in the new feature, so no projection "
+            "changes. In a real sample the two means differ a little by chance, and a large "
+            "feature then does some harm.",
+        },
+    ),
+]

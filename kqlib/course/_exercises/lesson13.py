@@ -1,0 +1,160 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.linalg import norm
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    formula,
+    labelled,
+    points,
+)
+from kqlib.course._outcome import Inputs
+from kqlib.course._question import Question
+from kqlib.kernels import Linear
+from kqlib.quality import kta
+from kqlib.uncertainty import gradient
+
+
+def _function_and_table(rng: Rng) -> Inputs:
+    Q = [
+        formula("np.sum(X**3)", lambda X: np.sum(X**3)),
+        formula("np.sum(X) ** 2 + X[0, 0]", lambda X: np.sum(X) ** 2 + X[0, 0]),
+    ][rng.integers(2)]
+    return {"Q": Q, "X": points(rng, 2, 3)}
+
+
+def _differences(Q: Callable[[Array], float], X: Array) -> Array:
+    nudges = 1e-5 * np.eye(X.size).reshape(-1, *X.shape)
+    return np.reshape([Q(X + nudge) - Q(X - nudge) for nudge in nudges], X.shape)
+
+
+def _numerator_only(X: Array, y: Array) -> Array:
+    return 2 * np.outer(y, y) @ X / (len(y) * norm(X @ X.T))
+
+
+def _slopes_and_errors(rng: Rng) -> Inputs:
+    return {"c": points(rng, 4, 3), "sigma": rng.choice([0.1, 0.2, 0.5], (4, 3))}
+
+
+def _shares(terms: Array, axis: int = 0) -> Array:
+    return terms.sum(axis=axis) / terms.sum()
+
+
+EXERCISES = [
+    Exercise(
+        "numerical_gradient",
+        _function_and_table,
+        lambda Q, X: _differences(Q, X) / 2e-5,
+        [
+            Mistake(
+                "Every slope is twice too large",
+                "The two nudged tables are two nudges apart.",
+                lambda Q, X: _differences(Q, X) / 1e-5,
+            ),
+            Mistake(
+                "These are differences, not slopes",
+                "Divide by the distance between the two nudged values.",
+                lambda Q, X: _differences(Q, X),
+            ),
+            Mistake(
+                "The nudges pile up",
+                "Start each cell from a fresh table of zeros.",
+                lambda Q, X: np.cumsum(_differences(Q, X)).reshape(X.shape) / 2e-5,
+            ),
+        ],
+        (
+            "Loop over the rows i and the columns k. For each, make a table of zeros with the "
+            "nudge at [i, k].",
+            "The slope is `(Q(X + nudge) - Q(X - nudge)) / 2e-5`.",
+        ),
+        tolerance=1e-3,
+    ),
+    Exercise(
+        "linear_kta_gradient",
+        labelled,
+        lambda X, y: gradient(kta, X, y, Linear()),
+        [
+            Mistake(
+                "The factor 2 is missing",
+                "A point appears in a row of K and in a column.",
+                lambda X, y: gradient(kta, X, y, Linear()) / 2,
+            ),
+            Mistake(
+                "The denominator's part is missing",
+                "Moving a point changes ‖K‖ too. That is the second term of W.",
+                _numerator_only,
+            ),
+            Mistake(
+                "W's second term has the wrong sign",
+                "A larger denominator lowers the ratio.",
+                lambda X, y: 2 * _numerator_only(X, y) - gradient(kta, X, y, Linear()),
+            ),
+        ],
+        (
+            "W is the same as in the cell above, with `K = X @ X.T`.",
+            "Here ∇k(xᵢ, xⱼ) = xⱼ, so row i of the gradient is 2 Σⱼ Wᵢⱼ xⱼ. All the rows at once "
+            "are `2 * W @ X`.",
+        ),
+        points=3,
+    ),
+    Exercise(
+        "variance_shares",
+        _slopes_and_errors,
+        lambda c, sigma: [
+            sum((c[:, k] * sigma[:, k]) ** 2) / norm(c * sigma) ** 2 for k in range(3)
+        ],
+        [
+            Mistake(
+                "The terms are not squared",
+                "Variances add, and standard deviations do not.",
+                lambda c, sigma: _shares(abs(c) * sigma),
+            ),
+            Mistake(
+                "These are the shares of the points",
+                "Sum down the columns, with `axis=0`.",
+                lambda c, sigma: _shares((c * sigma) ** 2, axis=1),
+            ),
+            Mistake(
+                "The errors are not squared",
+                "Each term is c² σ².",
+                lambda c, sigma: _shares(c**2 * sigma),
+            ),
+            Mistake(
+                "These are variances, not shares",
+                "Divide by their total.",
+                lambda c, sigma: np.sum((c * sigma) ** 2, axis=0),
+            ),
+        ],
+        (
+            "Each cell contributes `(c * sigma) ** 2`.",
+            "Sum that table with `axis=0`, and divide by the sum of the whole table.",
+        ),
+        points=1,
+    ),
+    Question(
+        "answer_four_errors",
+        "c",
+        {
+            "a": "Their mean is 0, but in any one data set they do not cancel exactly.",
+            "b": "That is one error alone. The others add to the variance.",
+            "c": "The variances add: √(4 × 0.01²) = 0.02.",
+            "d": "That would need all four to move together, which is the worst case of the next "
+            "lesson.",
+        },
+    ),
+    Question(
+        "answer_more_points",
+        "b",
+        {
+            "a": "The shift is a blurring of the classes, and a larger sample is just as blurred.",
+            "b": "The spread falls to about a tenth, so the shift comes to dominate. First order "
+            "grows less trustworthy as the sample grows.",
+            "c": "There are 100 times as many terms, but each slope is about 100 times smaller, "
+            "and it is squared.",
+            "d": "Each point matters less in a larger sample, so independent errors average out.",
+        },
+    ),
+]

@@ -1,0 +1,162 @@
+from typing import Any
+
+import numpy as np
+from numpy.linalg import norm
+
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    points,
+)
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+
+
+def _slopes_and_limits(rng: Rng) -> Inputs:
+    c, delta = points(rng, 3, 2), rng.choice([0.01, 0.02, 0.05], (3, 2))
+    return {"Q": round(rng.uniform(0.3, 0.7), 2), "c": c, "delta": delta}
+
+
+def _around(middle: float, radius: float) -> tuple[float, float]:
+    return middle - radius, middle + radius
+
+
+def _two_intervals(rng: Rng) -> Inputs:
+    a, b = (tuple(sorted(rng.choice(np.arange(-5, 6), 2, replace=False).tolist())) for _ in "ab")
+    return {"a": a, "b": b}
+
+
+def _ends(values: Any) -> tuple[float, float]:
+    return np.min(values), np.max(values)
+
+
+def _whole_numbers(a: tuple[int, int]) -> np.ndarray:
+    return np.arange(a[0], a[1] + 1)
+
+
+def _model(m: float, radius: float, low: float, high: float) -> tuple[float, float]:
+    return m - m**2 - radius + low, m - m**2 + radius + high
+
+
+EXERCISES = [
+    Exercise(
+        "first_order_ends",
+        _slopes_and_limits,
+        lambda Q, c, delta: _around(Q, np.sum(c * np.sign(c) * delta)),
+        [
+            Mistake(
+                "Positive and negative slopes cancel here",
+                "Each error can take whichever sign does most harm. Use the absolute slopes.",
+                lambda Q, c, delta: _around(Q, np.sum(c * delta)),
+            ),
+            Mistake(
+                "The absolute value is taken too late",
+                "Take it of each slope, before adding.",
+                lambda Q, c, delta: _around(Q, abs(np.sum(c * delta))),
+            ),
+            Mistake(
+                "This is the formula for random errors",
+                "In the worst case nothing cancels. Add the sizes, not their squares.",
+                lambda Q, c, delta: _around(Q, float(norm(c * delta))),
+            ),
+        ],
+        (
+            "Each cell can change Q by at most |c|·Δ.",
+            "Add those up with `np.sum(np.abs(c) * delta)`, and go that far each way from Q.",
+        ),
+        view=parts("low", "high"),
+        points=1,
+    ),
+    Exercise(
+        "product_and_square",
+        _two_intervals,
+        lambda a, b: (
+            _ends(np.outer(_whole_numbers(a), _whole_numbers(b))),
+            _ends(_whole_numbers(a) ** 2),
+        ),
+        [
+            Mistake(
+                "This multiplies low by low and high by high",
+                "With negative numbers, any of the four products of ends can be the least.",
+                lambda a, b: ((a[0] * b[0], a[1] * b[1]), (0, 0)),
+            ),
+            Mistake(
+                "The square can be negative here",
+                "The rule for products lets the two factors differ. In a square they are the same "
+                "number.",
+                lambda a, b: (_ends(np.outer(a, b)), _ends(np.outer(a, a))),
+            ),
+            Mistake(
+                "The square is tried only at the ends",
+                "If the interval holds 0, the least square is 0.",
+                lambda a, b: (_ends(np.outer(a, b)), _ends(np.square(a))),
+            ),
+            Mistake(
+                "The square always starts at 0 here",
+                "That is so only if the interval holds 0.",
+                lambda a, b: (_ends(np.outer(a, b)), (0, max(np.square(a)))),
+            ),
+        ],
+        (
+            "For the product, list all four products of an end of a with an end of b.",
+            "The largest square is at an end. The least is 0 if `a[0] <= 0 <= a[1]`, and otherwise "
+            "at an end too.",
+        ),
+        view=parts("product", "square"),
+        n_cases=20,
+    ),
+    Exercise(
+        "taylor_ends",
+        lambda rng: {"m": round(rng.uniform(-0.5, 1.5), 1), "delta": float(rng.choice([0.1, 0.2]))},
+        lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), 0),
+        [
+            Mistake(
+                "The leftover is missing",
+                "That is only first order. Add the interval that holds −δ².",
+                lambda m, delta: _model(m, abs(2 * m - 1) * delta, 0, 0),
+            ),
+            Mistake(
+                "The leftover is allowed to be positive",
+                "That is safe but wasteful: −δ² lies between −Δ² and 0.",
+                lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), delta**2),
+            ),
+            Mistake(
+                "The slope needs an absolute value",
+                "It is negative when m is above ½.",
+                lambda m, delta: _model(m, (1 - 2 * m) * delta, -(delta**2), 0),
+            ),
+        ],
+        (
+            "(m + δ)(1 − m − δ) = m(1 − m) + (1 − 2m) δ − δ².",
+            "The middle term lies within ±|1 − 2m|Δ, and the last between −Δ² and 0. Add the low "
+            "ends, and add the high ends.",
+        ),
+        view=parts("low", "high"),
+        n_cases=12,
+    ),
+    Question(
+        "answer_two_witnesses",
+        "b",
+        {
+            "a": "A search can miss the extremes. It would take a proof to say that it has not.",
+            "b": "Both values occur, and so does everything between them, since KTA changes "
+            "continuously as one table is moved to the other.",
+            "c": "That is what a guarantee would say. Witnesses bound the range from the inside.",
+            "d": "The interval model has no probabilities in it.",
+        },
+    ),
+    Question(
+        "answer_overlap",
+        "d",
+        {
+            "a": "The overlap may be only slack in the bounds. And the low end of one kernel and "
+            "the high end of the other may need different tables.",
+            "b": "Those witnesses are different tables. A reversal needs one table on which the "
+            "order is the other way round.",
+            "c": "The recorded table is only one of those in the box, and another may well reverse "
+            "the order.",
+            "d": "One kernel can lead by 0.01 on every table while both swing by 0.1. To show a "
+            "reversal you need a single witness, which lesson 16 looks for.",
+        },
+    ),
+]

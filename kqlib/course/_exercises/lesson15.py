@@ -1,0 +1,166 @@
+import math
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from kqlib._inputs import Array
+from kqlib.course._exercise import Exercise, Mistake
+from kqlib.course._exercises._samples import (
+    Rng,
+    formula,
+    points,
+)
+from kqlib.course._outcome import Inputs, parts
+from kqlib.course._question import Question
+
+
+def _small_box(rng: Rng) -> Inputs:
+    Q = [
+        formula(
+            "X[0, 0] * X[1, 1] - X[0, 1] * X[1, 0]", lambda X: X[0, 0] * X[1, 1] - X[0, 1] * X[1, 0]
+        ),
+        formula("np.var(X)", lambda X: np.var(X)),
+    ][rng.integers(2)]
+    return {"Q": Q, "X": points(rng, 2, 2), "delta": rng.choice([0.1, 0.5, 1.0], (2, 2))}
+
+
+def _over(Q: Callable[[Array], float], X: Array, delta: Array, signs: Any) -> tuple[float, float]:
+    values = [Q(X + delta * np.reshape(s, (2, -1))) for s in signs]
+    return min(values), max(values)
+
+
+def _search(rng: Rng) -> Inputs:
+    """One ceiling equals the best witness, and at least one is above it."""
+    tried = rng.uniform(0.3, 0.6, 4).round(2)
+    others = [tried.max(), tried.max() + 0.1, *rng.uniform(0.3, 0.9, 4)]
+    return {
+        "ceilings": np.where(np.arange(6) == 0, tried.max(), np.round(others, 2))[
+            rng.permutation(6)
+        ],
+        "tried": tried,
+    }
+
+
+def _widest(rng: Rng) -> Inputs:
+    numbers = rng.integers(1, 20, int(rng.choice([2, 4])))
+    corners = np.array(list(product([-1, 1], repeat=len(numbers)))) * numbers
+    return {"scatter": float(len(numbers) * corners.var(axis=1).max()), "numbers": numbers}
+
+
+EXERCISES = [
+    Exercise(
+        "corner_range",
+        _small_box,
+        lambda Q, X, delta: _over(Q, X, delta, product([-1, 1], repeat=4)),
+        [
+            Mistake(
+                "Only two corners are tried",
+                "Each cell picks its end independently of the others.",
+                lambda Q, X, delta: _over(Q, X, delta, [(-1, -1), (1, 1)]),
+            ),
+            Mistake(
+                "A whole point moves the same way here",
+                "Each cell needs its own sign: `repeat=X.size`.",
+                lambda Q, X, delta: _over(Q, X, delta, product([-1, 1], repeat=2)),
+            ),
+            Mistake(
+                "The cells move only upwards",
+                "The two ends are −1 and +1 times delta.",
+                lambda Q, X, delta: _over(Q, X, delta, product([0, 1], repeat=4)),
+            ),
+        ],
+        (
+            "`itertools.product([-1, 1], repeat=X.size)` gives one sign for each cell.",
+            "Reshape each tuple of signs to `X.shape`, and evaluate `Q(X + delta * signs)`.",
+        ),
+        view=parts("low", "high"),
+    ),
+    Exercise(
+        "search_state",
+        _search,
+        lambda ceilings, tried: (
+            max(tried),
+            max(ceilings),
+            sum(ceiling > max(tried) for ceiling in ceilings),
+        ),
+        [
+            Mistake(
+                "The low end is the worst witness",
+                "The maximum is at least as high as the best one.",
+                lambda ceilings, tried: (min(tried), max(ceilings), 0),
+            ),
+            Mistake(
+                "The high end is the lowest ceiling",
+                "The maximum may be in any piece, so only the highest ceiling covers it.",
+                lambda ceilings, tried: (max(tried), min(ceilings), 0),
+            ),
+            Mistake(
+                "A piece that can only tie is kept",
+                "It holds nothing better than the best witness. Use > and not >=.",
+                lambda ceilings, tried: (max(tried), max(ceilings), sum(ceilings >= max(tried))),
+            ),
+        ],
+        (
+            "Every witness is a value that occurs. Every value that occurs is under the ceiling of "
+            "its piece.",
+            "With `best = np.max(tried)`, count `ceilings > best`.",
+        ),
+        view=parts("low", "high", "kept"),
+        points=1,
+    ),
+    Exercise(
+        "imbalance",
+        _widest,
+        lambda scatter, numbers: min(
+            abs(np.dot(signs, numbers)) for signs in product([-1, 1], repeat=len(numbers))
+        ),
+        [
+            Mistake(
+                "This is the mean of the places",
+                "The difference between the groups is the sum of the places, m times the mean.",
+                lambda scatter, numbers: math.sqrt((sum(numbers**2) - scatter) / len(numbers)),
+            ),
+            Mistake(
+                "The factor m is missing",
+                "S − scatter is m x̄², which is (Σx)²/m.",
+                lambda scatter, numbers: math.sqrt(sum(numbers**2) - scatter),
+            ),
+            Mistake(
+                "This is the square of the difference",
+                "Take the root.",
+                lambda scatter, numbers: len(numbers) * (sum(numbers**2) - scatter),
+            ),
+        ],
+        (
+            "With every circle at an end, Σx² = S. The difference between the groups is |Σx| = "
+            "m·|x̄|.",
+            "So scatter = S − (Σx)²/m. Solve that for |Σx|.",
+        ),
+        tolerance=1e-5,
+    ),
+    Question(
+        "answer_direction",
+        "b",
+        {
+            "a": "Any easy problem can be dressed up as a hard one. That says nothing against the "
+            "easy problem.",
+            "b": "Whoever can compute ranges quickly can solve PARTITION quickly, so the known "
+            "hardness carries over to ranges.",
+            "c": "That is what the opposite direction would show.",
+            "d": "It solves PARTITION, but no faster. The point is what would follow if it were "
+            "fast.",
+        },
+    ),
+    Question(
+        "answer_contradiction",
+        "d",
+        {
+            "a": "That is `kq.guaranteed_range`. It escapes the theorem by not being exact.",
+            "b": "That is branch and bound. It escapes by not always being quick.",
+            "c": "The theorem is about the worst inputs. Particular ones can be easy.",
+            "d": "Enough digits tell a yes from a no, so this would solve PARTITION quickly.",
+        },
+    ),
+]
