@@ -3,44 +3,33 @@
     minimise    ½ Σᵢⱼ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ − Σᵢ αᵢ        ½ αᵀPα + qᵀα
     subject to  0 ≤ αᵢ ≤ C                          Gα ≤ h
                 Σᵢ αᵢ yᵢ = 0                        Aα = b
-
-A hard margin has C = ∞, and so no upper limit.
 """
 
-import math
-
 import numpy as np
-from cvxopt import matrix, solvers, sparse, spdiag
+from cvxopt import matrix, solvers, spmatrix
 
 from kqlib._inputs import Array
+from kqlib.svm._matrix import Dense, Factored
+from kqlib.svm._newton import fast_algebra
 
-_OPTIONS = {"show_progress": False, "abstol": 1e-10, "reltol": 1e-10, "maxiters": 60}
+_OPTIONS = {"show_progress": False, "abstol": 0, "reltol": 1e-7, "feastol": 1e-5, "maxiters": 80}
 
 
-def solve_dual(K: Array, y: Array, C: float) -> Array:
+def solve_dual(K: Dense | Factored, y: Array, C: float) -> Array:
     """Return α, close to the optimum, with the multipliers that sit on a limit set to it."""
     n = len(y)
-    soft = math.isfinite(C)
-    unit = min(C, 1 / (K.diagonal().mean() or 1))  # cvxopt likes numbers near 1: solve for α/unit
-    identity = spdiag([1.0] * n)
+    unit = min(C, 1 / K.typical)  # cvxopt likes numbers near 1, so it solves for α/unit
 
-    P = matrix(unit * np.outer(y, y) * K)
-    q = matrix(-1.0, (n, 1))
-    G = sparse([-identity, identity]) if soft else -identity
-    h = matrix([0.0] * n + [C / unit] * n * soft)
+    P, kktsolver = fast_algebra(K, y, unit)  # P = unit · np.outer(y, y) · K, never written out
+    q = matrix(-np.ones(n))
+    G = spmatrix(np.repeat([-1.0, 1.0], n), np.arange(2 * n), np.tile(np.arange(n), 2))  # −I over I
+    h = matrix(np.repeat([0.0, C / unit], n))
     A = matrix(y[None, :])
     b = matrix(0.0)
-    try:
-        solution = solvers.qp(P, q, G, h, A, b, options=_OPTIONS)
-    except (ValueError, ArithmeticError):  # a factorisation broke down
-        return np.zeros(n)  # allowed, though far from optimal: the polish does the rest
+    solution = solvers.qp(P, q, G, h, A, b, kktsolver=kktsolver, options=_OPTIONS)
 
     # cvxopt stays strictly inside the limits. At the optimum, either a constraint's slack s or
     # its multiplier z is zero, so the smaller of the two tells whether the limit is reached.
     x, s, z = (np.nan_to_num(np.ravel(solution[name])) for name in "xsz")
-    reached = s < z
-    alpha = np.clip(unit * x, 0, C)
-    if soft:
-        alpha[reached[n:]] = C
-    alpha[reached[:n]] = 0
-    return alpha
+    at_zero, at_C = (s < z).reshape(2, n)
+    return np.select([at_zero, at_C], [0, C], np.clip(unit * x, 0, C))

@@ -10,22 +10,21 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from kqlib._gram import evaluate, is_precomputed
-from kqlib._inputs import Array, as_labels, as_points, require_at_most, require_positive
+from kqlib._gram import is_precomputed
+from kqlib._inputs import Array, as_labels, as_points, require_positive
 from kqlib.kernels import Kernel, Linear
-from kqlib.mercer import _valid_gram_matrix
-from kqlib.svm._separable import require_separable
 from kqlib.svm._solution import solve
-
-_MAX_POINTS = 5_000
 
 
 class SVM(ClassifierMixin, BaseEstimator):
-    """A support vector machine for two classes and up to 5,000 points.
+    """A support vector machine for two classes, with decision values exact to 1e-6.
 
         minimise ½‖w‖² + C Σᵢ ξᵢ   subject to   yᵢ f(xᵢ) ≥ 1 − ξᵢ,  ξᵢ ≥ 0
 
         f(x) = w·Φ(x) + b = Σᵢ αᵢ yᵢ k(xᵢ, x) + b
+
+    It takes up to 10,000 points, or up to a million with few features and a linear or polynomial
+    kernel. A fit that cannot reach that accuracy warns or raises.
 
     Parameters
     ----------
@@ -34,6 +33,9 @@ class SVM(ClassifierMixin, BaseEstimator):
         the new points (rows) and the training points (columns).
     C : float
         The price of slack. `math.inf` allows none: the hard margin.
+    warm_start : bool
+        Start from the last fit's α if the number of points is the same. The model is just as
+        exact, and comes much sooner after a small change, such as one point moved.
 
     Attributes
     ----------
@@ -53,60 +55,44 @@ class SVM(ClassifierMixin, BaseEstimator):
     (array([0, 1]), 2.0, ['yes'])
     """
 
-    def __init__(self, kernel: Kernel | str = Linear(), C: float = 1.0) -> None:
+    def __init__(self, kernel: Kernel | str = Linear(), C: float = 1.0, warm_start: bool = False) -> None:
         self.kernel = kernel
         self.C = C
+        self.warm_start = warm_start
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from points X of shape (n, d) and their n labels."""
-        require_positive("C", self.C, or_infinite=True)
         self.__dict__.pop("alpha_", None)  # a failed fit must not leave an old model in use
+        require_positive("C", self.C, or_infinite=True)
         points = self._points(X, reset=True)
-        require_at_most(_MAX_POINTS, len(points), "kq.SVM")
         classes, signs = as_labels(y, len(points))
         column_or_1d(y, warn=True)
-
-        # A shift changes only a linear SVM's bias, and far-off data would drown K in rounding.
-        linear = type(self.kernel) is Linear
-        center = points.mean(axis=0) if linear else 0.0
-        centered = points - center
-        K = _valid_gram_matrix(X if is_precomputed(self.kernel) else centered, self.kernel)
-        if math.isinf(self.C):
-            require_separable(centered if linear else K, signs)
-        solution = solve(K, signs, float(self.C))
+        before = getattr(self, "_solution", None) if self.warm_start else None
+        solution = solve(points, signs, self.kernel, float(self.C), before)
 
         self.classes_ = classes
-        self.alpha_ = solution.alpha
-        self.support_ = np.flatnonzero(self.alpha_)
+        self.intercept_ = solution.f.intercept()
+        self.alpha_ = solution.alpha.copy()
+        self.support_ = solution.f.support.copy()
         self.support_vectors_ = points[self.support_]
         self.margin_ = 2 / solution.w_norm if solution.w_norm else math.inf
         self.slack_ = np.where(self.alpha_ == self.C, (1 - signs * solution.decision).clip(0), 0.0)
         self.kkt_residual_ = solution.kkt_residual
-        self._kernel, self._center, self._bias = self.kernel, center, solution.bias
-        self._weights = (self.alpha_ * signs)[self.support_]
-        self._w = self._weights @ centered[self.support_] if linear else None
-        self.intercept_ = self._bias - float(0 if self._w is None else np.sum(self._w * center))
+        self._solution, self._linear = solution, type(self.kernel) is Linear
         return self
 
     @property
     def coef_(self) -> Array:
         """w = Σᵢ αᵢ yᵢ xᵢ"""
         check_is_fitted(self)
-        if self._w is None:
+        if not self._linear:
             raise AttributeError("coef_ exists only for kq.Linear(). Use decision_function.")
-        return self._w
+        return self._solution.f.weights.astype(float)
 
     def decision_function(self, X: ArrayLike) -> Array:
         """f(x) for each row of X: 0 on the boundary, and ±1 on the edges of the margin."""
         check_is_fitted(self)
-        points = self._points(X, reset=False)
-        if self._w is not None:
-            return (points - self._center) @ self._w + self._bias
-        if is_precomputed(self._kernel):
-            return points[:, self.support_] @ self._weights + self._bias
-        blocks = np.array_split(points, math.ceil(len(points) / 2000))  # bounds the memory
-        sums = [evaluate(self._kernel, b, self.support_vectors_) @ self._weights for b in blocks]
-        return np.concatenate(sums) + self._bias
+        return self._solution.f(self._points(X, reset=False))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The second of `classes_` where f(x) > 0, and the first elsewhere."""

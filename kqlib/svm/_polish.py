@@ -1,107 +1,135 @@
-"""Finish the dual problem exactly, by an active-set method.
-
-cvxopt ends near the optimum. Once we know which multipliers sit on a limit, the others, the
-*free* ones, solve a linear system. So: solve it, stop at any limit in the way, free the
-multiplier that most wants to leave its limit, and repeat. From cvxopt's answer this takes a
-few steps.
+"""Finish the dual problem exactly, by an active-set method, in floats or in decimals.
 
 The work is in β = y·α, where the problem reads: minimise ½βᵀKβ − yᵀβ, with Σβ = 0 and
 low ≤ β ≤ high. Minus its gradient, y − Kβ, is the bias that would put each point exactly on
-its edge of the margin, so it is called `wish` here. At the optimum one bias suits all points.
+its edge of the margin: the point's *wish*. At the optimum the free points all wish for the same
+bias, and the limits hold the others back. So: make the free points agree, which is a linear
+system; move the multiplier that disagrees most, keeping that agreement; and repeat.
 """
 
+import math
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
-from scipy.linalg import cho_solve
-from scipy.linalg.lapack import dpstrf
 
-from kqlib._inputs import Array
+from kqlib.svm._basis import Basis
+from kqlib.svm._matrix import Matrix
+from kqlib.svm._numbers import Numbers, Precision
 
-_EPS = float(np.finfo(float).eps)
+_DROWNED = 1e-2  # with this much rounding in f, further steps would be guesses
 
 
-def polish(K: Array, y: Array, C: float, alpha: Array) -> Array:
-    """Return the optimal α, starting from any α between 0 and C."""
-    low, high = np.where(y > 0, 0, -C), np.where(y > 0, C, 0)
-    beta = _balanced(y * alpha, low, high)
-    if beta @ K @ beta / 2 - y @ beta > 0:  # a worse start than α = 0
-        beta[:] = 0
-    size = np.sqrt(K.diagonal().clip(0))  # |Kᵢⱼ| ≤ sizeᵢ·sizeⱼ
-    for _ in range(100 + 20 * len(y)):
-        wish = y - K @ beta
-        noise = 4 * _EPS * (1 + size * (size @ np.abs(beta)))
-        rise = np.where(beta < high, wish - noise, -np.inf)
-        fall = np.where(beta > low, wish + noise, np.inf)
-        if rise.max() <= fall.min():
+@dataclass(frozen=True, eq=False)
+class Polished:
+    precision: Precision
+    beta: Numbers
+    decision: Numbers  # f at the training points
+    w_norm: float
+    residual: float  # the worst breach of a KKT condition
+    error: float  # an estimate of how far f may be from the true optimum's
+
+
+def polish(K: Matrix, y: Numbers, C: Any, alpha: Numbers) -> Polished:
+    """Go to the optimum from any α between 0 and C, or as near as the precision allows."""
+    y, C, zero = K.precision(y), K.precision(C), K.precision(0.0)
+    low, high = np.where(y > 0, zero, -C), np.where(y > 0, C, zero)
+    beta = y * np.minimum(K.precision(alpha), C)
+    _balance(K, beta, low, high)
+    basis = Basis(K, np.flatnonzero((low < beta) & (beta < high)))
+    repeats = 0  # whole Newton steps in a row, on the same free points
+    for _ in range(200 + 50 * len(y)):
+        sums = K.times(beta)
+        if not len(basis.points):
+            basis.add(_highest(y, sums, beta < high))
+        first = basis.points[0]
+        pull = (y - y[first]) - (sums - sums[first])  # in this order, ±1 cannot swamp a tiny Kβ
+        noise = K.noise(beta)
+        urge = np.abs(pull) - (noise + noise[first])
+        if repeats < 3 and (urge[basis.points] > 0).any():
+            moving, step, length = basis.points, basis.newton(pull), 1
+        else:
+            urge[np.where(pull > 0, beta == high, beta == low)] = 0
+            urge[basis.points] = 0
+            stranded = (urge > 0) & (low < beta) & (beta < high)  # free, yet not in the basis
+            j = int((urge * stranded if stranded.any() else urge).argmax())
+            if not urge[j] > 0:
+                return _checked(K, y, beta, low, high, basis)
+            moving, repeats = np.append(basis.points, j), 0
+            flat = basis.add(j)
+            if flat is None:
+                step, length = basis.newton(pull), 1
+            else:  # w does not change this way, so the objective falls until a limit stops it
+                step, length = flat if flat @ pull[moving] > 0 else -flat, K.precision(math.inf)
+            if not step[-1] * pull[j] > 0:  # its urge was only rounding
+                return _checked(K, y, beta, low, high, basis)
+        moved = _advance(K, beta, moving[step != 0], step[step != 0], length, low, high)
+        if moved is None:
             break
-        moving = (low < beta) & (beta < high)
-        if not moving.any():
-            moving[[rise.argmax(), fall.argmin()]] = True
-        elif rise[moving].max() <= fall[moving].min():  # the free points agree: let one more in
-            bias = (rise[moving].max() + fall[moving].min()) / 2
-            moving[np.maximum(rise - bias, bias - fall).argmax()] = True
-        step = _direction(K[np.ix_(moving, moving)], wish[moving], noise[moving])
-        if not _advance(beta, moving, step, K, wish, low, high):
-            pair = np.zeros(len(y))  # rounding spoilt the step; the worst pair can always move
-            pair[rise.argmax()], pair[fall.argmin()] = 1, -1
-            if not _advance(beta, pair != 0, pair[pair != 0], K, wish, low, high):
-                break
-    return _without_dust(np.abs(beta), C, size)
-
-
-def _balanced(beta: Array, low: Array, high: Array) -> Array:
-    """Restore Σβ = 0 by shrinking multipliers on the heavier side, free ones first."""
-    for i in np.argsort((beta == low) | (beta == high), kind="stable"):
-        excess = beta.sum()
-        if abs(excess) <= _EPS * np.abs(beta).sum():
-            break
-        if beta[i] * excess > 0:
-            beta[i] -= np.sign(excess) * min(abs(excess), abs(beta[i]))
-    return beta
-
-
-def _direction(K: Array, wish: Array, noise: Array) -> Array:
-    """Newton's step with Σ step = 0 or, if the objective has no minimum, a flat way downhill."""
-    # The first multiplier balances the others, so they see the points relative to the first.
-    H = K[1:, 1:] - K[1:, :1] - K[:1, 1:] + K[0, 0]
-    pull = wish[1:] - wish[0]
-    factor, order, rank, _ = dpstrf(H, tol=4 * _EPS * K.diagonal().max())
-    basis, dependent = order[:rank] - 1, order[rank:] - 1
-    cholesky = (factor[:rank, :rank], False)
-    step = np.zeros(len(pull))
-    step[basis] = cho_solve(cholesky, pull[basis]) if rank else 0
-    unmet = (pull - H @ step)[dependent]
-    if np.any(np.abs(unmet) > noise[1:][dependent] + noise[0]):
-        step[dependent] = unmet
-        step[basis] = -cho_solve(cholesky, H[np.ix_(basis, dependent)] @ unmet) if rank else 0
-    return np.append(-step.sum(), step)
+        beta, repeats = moved, repeats + 1
+        for i in basis.points[((beta == low) | (beta == high))[basis.points]]:
+            basis.remove(i)
+            repeats = 0
+        _balance(K, beta, low, high)
+    return Polished(K.precision, beta, 0 * y, 0.0, math.inf, math.inf)
 
 
 def _advance(
-    beta: Array,
-    moving: NDArray[np.bool],
-    step: Array,
-    K: Array,
-    wish: Array,
-    low: Array,
-    high: Array,
-) -> bool:
-    """Move β along `step` to the lowest point or to the first limit. Say whether it moved."""
-    start, limit = beta[moving], np.where(step > 0, high[moving], low[moving])
-    slope = (wish[moving] - wish[moving].mean()) @ step
-    curvature = step @ K[np.ix_(moving, moving)] @ step
-    room = np.divide(limit - start, step, out=np.full(len(step), np.inf), where=step != 0)
-    length = min(room.min(), slope / curvature if curvature > 0 else np.inf)
-    if slope <= 0 or not 0 < length < np.inf:
-        return False
-    end = np.where(room <= length, limit, start + length * step)
-    beta[moving] = end.clip(low[moving], high[moving])
-    return bool(np.any(beta[moving] != start))
+    K: Matrix, beta: Numbers, at: Numbers, step: Numbers, length: Any, low: Numbers, high: Numbers
+) -> Numbers | None:
+    """β + length·step, or only as far as the first limit. None if that is too far to compute."""
+    limit = np.where(step > 0, high[at], low[at])
+    room = (limit - beta[at]) / step
+    length = room.min(initial=length)
+    if not length < math.inf:
+        return None
+    moved = beta.copy()
+    moved[at] = np.where(room <= length, limit, beta[at] + length * step).clip(low[at], high[at])
+    return moved if K.noise(moved).min() < _DROWNED else None
 
 
-def _without_dust(alpha: Array, C: float, size: Array) -> Array:
-    """Put on its limit each multiplier that only rounding keeps off it."""
-    dust = np.minimum(1e-12 * alpha.max(), 1e-12 / (size * size.max()).clip(1e-300))
-    alpha[alpha <= dust] = 0
-    alpha[C - alpha <= np.maximum(dust, 8 * _EPS * alpha)] = C
-    return alpha
+def _balance(K: Matrix, beta: Numbers, low: Numbers, high: Numbers) -> None:
+    """Restore Σβ = 0 by shrinking multipliers on the heavier side: free, short points first."""
+    excess = beta.sum()
+    if abs(excess) > K.precision.eps * np.abs(beta).sum():
+        heavy = np.flatnonzero(beta > 0 if excess > 0 else beta < 0)
+        for i in heavy[np.lexsort([K.size[heavy], ((beta == low) | (beta == high))[heavy]])]:
+            cut = min(excess, beta[i], key=abs)
+            beta[i], excess = beta[i] - cut, excess - cut
+            if not excess:
+                return
+
+
+def _highest(y: Numbers, sums: Numbers, among: Numbers) -> int:
+    """Which of these points has the highest wish, y − sums?"""
+    tops = [np.flatnonzero(among & (y == label)) for label in (1, -1)]
+    return int(max((t[sums[t].argmin()] for t in tops if len(t)), key=lambda i: y[i] - sums[i]))
+
+
+def _checked(
+    K: Matrix, y: Numbers, beta: Numbers, low: Numbers, high: Numbers, basis: Basis
+) -> Polished:
+    """Find the bias, and measure how good the solution is."""
+    weight = np.abs(beta)
+    dust = 256 * K.precision.eps * np.minimum(K.size @ weight / K.size, weight.sum())
+    beta = np.where(beta - low <= dust, low, np.where(high - beta <= dust, high, beta))
+    sums, noise = K.times(beta), K.noise(beta)
+
+    # KKT asks for b ≥ wish where β can rise, and b ≤ wish where it can fall. A free point does
+    # both, and so fixes b. With none, take the middle of the range.
+    i, j = _highest(y, sums, beta < high), _highest(-y, -sums, beta > low)
+    bias = ((y[i] + y[j]) - (sums[i] + sums[j])) / 2
+    residual = max(((y[i] - y[j]) - (sums[i] - sums[j])) / 2, 0)
+
+    # These points are off their edges by about δ, which moves w by about ‖Wδ‖.
+    off = (y - y[basis.points[0]]) - (sums - sums[basis.points[0]])
+    shift = (basis.W * (np.abs(off) + noise)[basis.points]).ravel()
+    error = residual + noise.max() + K.size.max() * np.sqrt(shift @ shift)
+
+    support = np.flatnonzero(beta)
+    level = (sums - 4 * noise).max() <= (sums + 4 * noise).min()  # f is constant, so w = 0
+    top = np.abs(beta).max()
+    w_norm = 0 if level else top * np.sqrt(abs(K.squared(support, beta[support] / top)))
+    if not (error < math.inf and 0 < float(top) < math.inf):  # α itself must fit in a float
+        error = math.inf
+    return Polished(K.precision, beta, sums + bias, float(w_norm), float(residual), float(error))

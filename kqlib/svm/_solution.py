@@ -1,66 +1,113 @@
-"""From a Gram matrix to a checked solution: the one call that the estimator makes."""
+"""From data to a checked solution: the one call that the estimator makes.
 
+1. cvxopt comes close to the optimum (`_dual.py`), unless the fit before is close enough.
+2. An active-set method finishes the job, and estimates its own error (`_polish.py`).
+3. If floats were too short for these data, step 2 runs again in long decimals.
+"""
+
+import contextlib
 import math
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from tqdm import tqdm
 
 from kqlib._inputs import Array
-from kqlib.svm._dual import solve_dual
-from kqlib.svm._polish import polish
+from kqlib.kernels import Kernel
+from kqlib.svm._budget import Budget, OutOfBudget
+from kqlib.svm._function import DecisionFunction
+from kqlib.svm._matrix import Dense, Factored
+from kqlib.svm._numbers import FLOAT
+from kqlib.svm._polish import Polished, polish
+from kqlib.svm._space import Space, space_of
+from kqlib.svm._start import adapted, cold_start
 
-_WARN_ABOVE, _REFUSE_ABOVE = 1e-6, 1e-2  # errors in the decision function; the margin is at ±1
+_EXACT, _USELESS = 1e-6, 1e-2  # errors in the decision function; the margin is at ±1
+_ALLOWANCE = 5e11  # a minute or two of work
+_ADVICE = "Standardise the features, or use a smaller C or a lower degree."
+
+
+class NotSeparableError(ValueError):
+    """A hard margin was asked for, but no hyperplane in feature space parts the classes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    C: float
     alpha: Array
-    bias: float
     decision: Array  # f at the training points
+    f: DecisionFunction
     w_norm: float
     kkt_residual: float
 
 
-def solve(K: Array, y: Array, C: float) -> Solution:
-    """Solve the dual, find the bias, and measure how well the KKT conditions hold."""
-    alpha = polish(K, y, C, solve_dual(K, y, C))
-    unbiased = K @ (alpha * y)
-    bias = _bias(y - unbiased, alpha, y, C)
-    decision = unbiased + bias
-    residual = _kkt_residual(y * decision, alpha, y, C)
-    rounding = np.finfo(float).eps * (np.abs(K) @ alpha).max()
-    _require_accuracy(max(residual, rounding))
-    w_squared = (alpha * y) @ unbiased
-    w_norm = math.sqrt(w_squared) if w_squared > rounding * alpha.sum() else 0.0
-    return Solution(alpha, bias, decision, w_norm, residual)
+def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution | None) -> Solution:
+    """Return the optimum. Warn if its accuracy falls short, and raise if it is of no use."""
+    space = space_of(kernel, X)
+    with tqdm(desc="Fitting the SVM", unit=" steps", delay=2, leave=False) as bar, FLOAT.in_force():
+        budget = Budget(math.inf, bar)
+        K = space.matrix(X, budget)
+        if math.isinf(C) and _has_twins(X, y):
+            raise _no_answer(C)
+        fit = None
+        if before is not None and len(before.alpha) == len(y):
+            start = adapted(before.alpha, before.C, K, y, C)
+            fit = _finish(space, X, K, y, C, start, allowance=_ALLOWANCE / 50)
+        if fit is None or fit.error > _EXACT:
+            budget.left = math.inf
+            fit = _finish(space, X, K, y, C, cold_start(K, y, C), _ALLOWANCE)
+    if fit is None or fit.error > _USELESS:
+        raise _no_answer(C)
+
+    with fit.precision.in_force():
+        alpha, f = np.abs(FLOAT(fit.beta)), DecisionFunction(space, X, fit)
+    if math.isinf(C) and fit.precision != FLOAT and _hangs_on_the_last_digit(f):
+        raise _no_answer(C)
+    if fit.error > _EXACT:
+        message = f"This SVM's decision values are only accurate to about {fit.error:.0e}."
+        warnings.warn(f"{message} {_ADVICE}", ConvergenceWarning, stacklevel=3)
+    return Solution(C, alpha, FLOAT(fit.decision), f, fit.w_norm, fit.residual)
 
 
-def _bias(wish: Array, alpha: Array, y: Array, C: float) -> float:
-    """A free vector has y·f = 1, which fixes b. With none, take the middle of the range."""
-    free = (alpha > 0) & (alpha < C)
-    if free.any():
-        return float(wish[free].mean())
-    from_below = (alpha == 0) == (y > 0)  # these points need b ≥ wish, the others b ≤ wish
-    return float(wish[from_below].max(initial=-np.inf) + wish[~from_below].min(initial=np.inf)) / 2
+def _finish(
+    space: Space, X: Array, K: Dense | Factored, y: Array, C: float, alpha: Array, allowance: float
+) -> Polished | None:
+    """Polish with ever more digits until the fit is exact. Return the best that was reached."""
+    best, K.budget.left = None, allowance
+    with contextlib.suppress(OutOfBudget):
+        best = fit = polish(K, y, C, alpha)
+        for precision in [] if fit.error <= _EXACT else space.precisions(X, C):
+            with precision.in_force():
+                matrix = space.decimal_matrix(X, precision, K.budget)
+                fit = polish(matrix, y, C, np.abs(fit.beta))
+            best = fit if fit.error < best.error else best
+            if best.error <= _EXACT:
+                break
+    return best
 
 
-def _kkt_residual(yf: Array, alpha: Array, y: Array, C: float) -> float:
-    """The worst breach of: y·f ≥ 1 where α < C, y·f ≤ 1 where α > 0, and Σαy = 0."""
-    too_close = (1 - yf[alpha < C]).max(initial=0)
-    too_far = (yf[alpha > 0] - 1).max(initial=0)
-    imbalance = abs(alpha @ y) / (alpha.sum() or 1)
-    return float(max(too_close, too_far, imbalance))
+def _has_twins(X: Array, y: Array) -> bool:
+    """Is some point in both classes?"""
+    rows = X + 0.0  # makes −0.0 and 0.0 the same bytes
+    return not set(map(bytes, rows[y > 0])).isdisjoint(map(bytes, rows[y < 0]))
 
 
-def _require_accuracy(error: float) -> None:
-    advice = "Standardise the features, or use a smaller C or a lower degree."
-    if not error <= _REFUSE_ABOVE:
-        raise ValueError(
-            "This SVM cannot be solved accurately in floating point: the kernel values are too "
-            f"large or too uneven for this C. {advice}"
+def _hangs_on_the_last_digit(f: DecisionFunction) -> bool:
+    """Points typed as collinear are not quite so as floats. A gap that thin does not count."""
+    X = f.vectors
+    nudges = np.random.default_rng(0).uniform(-8, 8, (4, *X.shape)) * np.spacing(np.abs(X).max(0))
+    return any(np.abs(f(X + nudge) - f(X)).max() > 1 for nudge in nudges)
+
+
+def _no_answer(C: float) -> ValueError:
+    if math.isinf(C):
+        return NotSeparableError(
+            "The two classes are not separable with this kernel (or only by a gap too thin to "
+            "compute), so no hard margin exists. Use a finite C or a more flexible kernel."
         )
-    if error > _WARN_ABOVE:
-        message = f"This SVM's decision values are only accurate to about {error:.0e}. {advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+    return ValueError(
+        "This SVM cannot be solved accurately: the kernel values are too large or too uneven for "
+        f"this C and this many points. {_ADVICE}"
+    )

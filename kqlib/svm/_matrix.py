@@ -1,0 +1,123 @@
+"""The Gram matrix K as the solver sees it, however it is stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from kqlib._inputs import Array
+from kqlib.svm._budget import Budget
+from kqlib.svm._numbers import FLOAT, Numbers, Precision
+
+_RIDGE = 1e-13  # times Kᵢᵢ, on the diagonal: keeps cvxopt's systems solvable despite rounding
+
+
+class Matrix(ABC):
+    def __init__(self, diagonal: Numbers, precision: Precision, budget: Budget) -> None:
+        self.diagonal, self.precision, self.budget = diagonal, precision, budget
+        positive = np.sort(diagonal[diagonal > 0])
+        self.typical = positive[len(positive) // 2] if len(positive) else precision(1.0)
+        self.size = np.sqrt(np.abs(diagonal) + self.typical)  # |Kᵢⱼ| ≤ sizeᵢ·sizeⱼ
+
+    @abstractmethod
+    def times(self, beta: Numbers) -> Numbers:
+        """Kβ"""
+
+    @abstractmethod
+    def block(self, rows: Numbers, columns: Numbers) -> Numbers:
+        """A copy of K at these rows and columns."""
+
+    def squared(self, points: Numbers, weights: Numbers) -> Any:
+        """‖Σ weights·Φ(points)‖²"""
+        return weights @ self.block(points, points) @ weights
+
+    def noise(self, beta: Numbers) -> Numbers:
+        """How far rounding may move each entry of Kβ."""
+        return self.size * (self.precision.eps * (self.size @ np.abs(beta)))
+
+    def spend(self, multiplications: float) -> None:
+        self.budget.spend(multiplications * self.precision.cost)
+
+
+class Dense(Matrix):
+    """All of K, as floats."""
+
+    def __init__(self, K: Array, budget: Budget) -> None:
+        super().__init__(K.diagonal(), FLOAT, budget)
+        self.K = K
+
+    def times(self, beta: Array) -> Array:
+        self.spend(self.K.size)
+        return blas.dsymv(1.0, self.K.T, beta)
+
+    def block(self, rows: Numbers, columns: Numbers) -> Array:
+        return self.K[rows[:, None], columns]
+
+    def squared(self, points: Numbers, weights: Numbers) -> Any:
+        if 4 * len(points) < len(self.K):
+            return super().squared(points, weights)
+        beta = np.bincount(points, weights, len(self.K))
+        return beta @ self.times(beta)
+
+    def inverse_with(self, D: Array) -> Callable[[Array], Array]:
+        """The function r ↦ (K + diag D)⁻¹r, by Cholesky's factorisation: O(n³)."""
+        shifted = self.K.copy().T
+        np.fill_diagonal(shifted, self.diagonal + D + _RIDGE * self.size**2)
+        L = _cholesky(shifted)
+        return lambda r: blas.dtrsv(L, blas.dtrsv(L, r, lower=True), lower=True, trans=True)
+
+
+class Factored(Matrix):
+    """K = ZZᵀ, where Z holds r features for each of n points."""
+
+    def __init__(self, Z: Numbers, precision: Precision, budget: Budget) -> None:
+        self.Z = np.asfortranarray(Z)
+        super().__init__((self.Z * self.Z).sum(axis=1), precision, budget)
+
+    def times(self, beta: Numbers) -> Numbers:
+        self.spend(2 * self.Z.size)
+        return self.Z @ (beta @ self.Z)
+
+    def block(self, rows: Numbers, columns: Numbers) -> Numbers:
+        return self.Z[rows] @ self.Z[columns].T
+
+    def squared(self, points: Numbers, weights: Numbers) -> Any:
+        w = weights @ self.Z[points]
+        return w @ w
+
+    def inverse_with(self, D: Array) -> Callable[[Array], Array]:
+        """The function r ↦ (K + diag D)⁻¹r, by Woodbury's identity: O(nr²)."""
+        root = (D + _RIDGE * self.size**2) ** -0.5
+        V = self.Z * root[:, None]
+        L = _cholesky(np.eye(V.shape[1]) + V.T @ V)
+        return lambda r: root * (root * r - V @ lapack.dpotrs(L, (root * r) @ V, lower=True)[0])
+
+
+class OnDemand(Matrix):
+    """Decimal kernel values are dear, so a row of K is computed when it is first needed."""
+
+    def __init__(
+        self, row: Callable[[int], Numbers], diagonal: Numbers, precision: Precision, budget: Budget
+    ) -> None:
+        super().__init__(diagonal, precision, budget)
+        self._row, self._beta, self._product = row, 0 * diagonal, 0 * diagonal
+
+    def times(self, beta: Numbers) -> Numbers:
+        changed = np.flatnonzero(beta != self._beta)
+        self.spend(len(changed) * len(beta))
+        for i in changed:
+            self._product = self._product + (beta[i] - self._beta[i]) * self._row(i)
+        self._beta = beta.copy()
+        return self._product
+
+    def block(self, rows: Numbers, columns: Numbers) -> Numbers:
+        return np.column_stack([self._row(j)[rows] for j in columns])
+
+
+def _cholesky(A: Array) -> Array:
+    L, failed = lapack.dpotrf(A, lower=True, overwrite_a=True, clean=False)
+    if failed:
+        raise ArithmeticError  # cvxopt then returns the best point it has
+    return L

@@ -1,0 +1,192 @@
+"""Each kernel's feature space, written so that rounding does the least harm.
+
+As Σβ = 0, moving the origin of the feature space changes only the bias. So we are free to centre
+the points of a linear SVM, and to leave a constant out of a polynomial or Gaussian kernel. That
+constant would otherwise swamp the small differences that tell the points apart.
+"""
+
+import functools
+import math
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.spatial.distance import cdist
+
+from kqlib._gram import evaluate, gram_matrix, is_precomputed
+from kqlib._inputs import Array
+from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial, _orderings
+from kqlib.mercer import _valid_gram_matrix
+from kqlib.svm._budget import Budget
+from kqlib.svm._matrix import Dense, Factored, Matrix, OnDemand
+from kqlib.svm._numbers import FLOAT, Numbers, Precision, digits_spanned
+
+_MAX_POINTS, _MAX_POINTS_WITH_FEATURES, _MAX_FEATURE_VALUES = 10_000, 1_000_000, 50_000_000
+_STORING = 50_000  # the budget's price for keeping one decimal, which bounds the memory
+
+
+def space_of(kernel: Kernel | str, X: Array) -> "Space":
+    """Choose the space for these training points, or refuse if they are too many."""
+    n, values = len(X), math.inf
+    space = Space(kernel)
+    if type(kernel) is Gaussian:
+        space = GaussianSpace(kernel, X)
+    elif type(kernel) is Linear or (type(kernel) is Polynomial and kernel.offset >= 0):
+        space = PolynomialSpace(kernel if type(kernel) is Polynomial else Polynomial(1, 0), X)
+        values = n * space.width
+    if n > _MAX_POINTS and (n > _MAX_POINTS_WITH_FEATURES or values > _MAX_FEATURE_VALUES):
+        raise ValueError(
+            f"kq.SVM is limited to {_MAX_POINTS:,} points, and X has {n:,}. With kq.Linear or "
+            f"kq.Polynomial it takes up to {_MAX_POINTS_WITH_FEATURES:,}, while points × features "
+            f"(after the polynomial's expansion) is at most {_MAX_FEATURE_VALUES:,}. Use a random "
+            "sample of the points, or scikit-learn's SVC or LinearSVC."
+        )
+    return space
+
+
+class Space:
+    """Any kernel. Of a user's function or matrix, its floats are all that we can know."""
+
+    explicit = False  # are the features few enough to write w down?
+
+    def __init__(self, kernel: Kernel | str) -> None:
+        self.kernel, self.precomputed = kernel, is_precomputed(kernel)
+
+    def values(self, X: Numbers, Y: Numbers, precision: Precision) -> Numbers:
+        """k(X, Y), less a constant."""
+        return evaluate(self.kernel, X, Y)
+
+    def features(self, X: Numbers, precision: Precision) -> Numbers:
+        """Φ(X), less a constant. Only for an explicit space."""
+        raise NotImplementedError
+
+    def matrix(self, X: Array, budget: Budget) -> Dense | Factored:
+        """The Gram matrix of the training points, about any origin."""
+        K, rounding = gram_matrix(X, self.kernel)
+        shifted = K.copy()
+        shifted.flat[:: len(K) + 1] += rounding
+        # Cholesky is far quicker than Mercer's test, which is left to explain a failure.
+        failed_at = lapack.dpotrf(shifted.T, overwrite_a=True)[1]
+        del shifted
+        if failed_at or np.abs(K - K.T).max() > rounding:
+            if failed_at > 1 and len(K) > 2000:
+                _valid_gram_matrix(K[:failed_at, :failed_at], "precomputed")
+            _valid_gram_matrix(X, self.kernel)
+        return Dense((K + K.T) / 2, budget)
+
+    def precisions(self, X: Array, C: float) -> list[Precision]:
+        """The decimals to try if floats are too short."""
+        return []
+
+    def decimal_matrix(self, X: Array, precision: Precision, budget: Budget) -> Matrix:
+        """`matrix`, in decimals."""
+        budget.spend(X.size * _STORING)
+        points = precision(X)
+
+        @functools.cache
+        def row(i: int) -> Numbers:
+            budget.spend(len(X) * (_STORING + 3 * X.shape[1] * precision.cost))
+            return self.values(points, points[[i]], precision)[:, 0]
+
+        diagonal = [self.values(x, x, precision)[0, 0] for x in points[:, None]]
+        return OnDemand(row, np.array(diagonal), precision, budget)
+
+
+class PolynomialSpace(Space):
+    """(x·z + offset)^degree − offset^degree. At degree 1, the points are centred first."""
+
+    def __init__(self, kernel: Polynomial, X: Array) -> None:
+        super().__init__(kernel)
+        self.degree, self.offset = kernel.degree, float(kernel.offset)
+        self.center = _middle(X)
+        self.width = kernel.n_features(X.shape[1]) - (self.offset > 0)
+        self.explicit = self.degree == 1 or self.width <= len(X) / 2
+
+    def values(self, X: Numbers, Y: Numbers, precision: Precision) -> Numbers:
+        if self.degree == 1:
+            return self.features(X, precision) @ self.features(Y, precision).T
+        dot = X @ Y.T
+        K = dot.copy()
+        for power in range(self.degree - 1, 0, -1):  # Horner's rule
+            K += self._coefficient(power, precision)
+            K *= dot
+        return K
+
+    def features(self, X: Numbers, precision: Precision) -> Numbers:
+        if self.degree == 1:
+            return X - precision(self.center)
+        columns = []
+        for power in range(1 if self.offset else self.degree, self.degree + 1):
+            coefficient = self._coefficient(power, precision)
+            for term in combinations_with_replacement(range(X.shape[1]), power):
+                columns.append(np.sqrt(coefficient * _orderings(term)) * X[:, term].prod(axis=1))
+        return np.array(columns).T
+
+    def matrix(self, X: Array, budget: Budget) -> Dense | Factored:
+        points = self.features(X, FLOAT) if self.degree == 1 else X
+        longest = np.linalg.norm(points, axis=1).argmax()
+        if not (points[longest] @ points[longest] + self.offset) ** self.degree < 1e140:
+            raise ValueError(
+                f"The kernel value for point {longest} (counting from 0) with itself is too large. "
+                "Standardise the features, or use a lower degree."
+            )
+        if self.width <= len(X) / 2:
+            return Factored(self.features(X, FLOAT), FLOAT, budget)
+        return Dense(self.values(X, X, FLOAT), budget)
+
+    def precisions(self, X: Array, C: float) -> list[Precision]:
+        # A gap of 10⁻ᵍ between the classes takes about 3g digits to resolve.
+        digits = 30 + 3 * self.degree * digits_spanned(X, math.sqrt(self.offset))
+        if math.isinf(C):  # with that many, a failure means that there is no gap
+            return [Precision.of(digits)]
+        digits += 2 * max(math.log10(C) + 2 * self.degree * math.log10(np.abs(X).max() + 1), 0)
+        return [Precision.of(digits / 2), Precision.of(digits), Precision.of(2 * digits)]
+
+    def decimal_matrix(self, X: Array, precision: Precision, budget: Budget) -> Matrix:
+        if self.width > len(X) / 2:
+            return super().decimal_matrix(X, precision, budget)
+        budget.spend(len(X) * self.width * _STORING)
+        return Factored(self.features(precision(X), precision), precision, budget)
+
+    def _coefficient(self, power: int, precision: Precision) -> Any:
+        """Of (x·z)^power, by the binomial theorem."""
+        rest = self.degree - power
+        return math.comb(self.degree, power) * precision(self.offset if rest else 1.0) ** rest
+
+
+class GaussianSpace(Space):
+    """exp(−‖x − z‖² / 2σ²) − 1"""
+
+    def __init__(self, kernel: Gaussian, X: Array) -> None:
+        super().__init__(kernel)
+        self.sigma, self.center = float(kernel.sigma), _middle(X)
+
+    def values(self, X: Numbers, Y: Numbers, precision: Precision) -> Numbers:
+        if precision != FLOAT:  # decimals have digits to spare, so they keep the constant
+            squared = np.column_stack([((X - z) ** 2).sum(axis=1) for z in Y])
+            return np.exp(squared / (-2 * precision(self.sigma) ** 2))
+        A, B = (X - self.center) / self.sigma, (Y - self.center) / self.sigma
+        a, b = (A * A).sum(axis=1) / 2, (B * B).sum(axis=1) / 2
+        if max(a.max(), b.max()) < 30:  # this near the centre, x·z − ½x² − ½z² is safe, and quick
+            K = np.column_stack([A, -a, -np.ones(len(A))]) @ np.vstack([B.T, np.ones(len(B)), b])
+        else:
+            unit = 2.0 ** math.frexp(self.sigma)[1]  # dividing by it rounds nothing
+            K = cdist(X / unit, Y / unit, "sqeuclidean")
+            K *= -0.5 * (unit / self.sigma) ** 2
+        return np.expm1(K, out=K)
+
+    def matrix(self, X: Array, budget: Budget) -> Dense:
+        K = self.values(X, X, FLOAT)
+        to_center = self.values(X, self.center[None], FLOAT)[:, 0]
+        K -= to_center  # with Φ(center) as the origin, K is positive semidefinite again
+        K -= to_center[:, None]
+        return Dense(K, budget)
+
+    def precisions(self, X: Array, C: float) -> list[Precision]:
+        return [Precision(digits) for digits in (38, 76, 152, 304, 608)]
+
+
+def _middle(X: Array) -> Array:
+    """Each column's median: a value from the data, which outliers do not move."""
+    return np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
