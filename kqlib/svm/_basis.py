@@ -17,10 +17,12 @@ class Basis:
     def __init__(self, K: Matrix, candidates: Numbers) -> None:
         """Take as many of the candidates as are independent."""
         self.K, self.points, self.W = K, candidates[:0], K.precision(np.zeros((0, 0)))
+        candidates = K.spanning(candidates)
         if K.precision != FLOAT:
             for j in candidates:
                 self.add(j)
         elif len(candidates):  # the same, at LAPACK's speed
+            K.spend(len(candidates) ** 3 / 10)
             size = K.size[candidates]
             H = K.block(candidates, candidates)
             H += K.typical

@@ -31,5 +31,5 @@ def solve_dual(K: Dense | Factored, y: Array, C: float) -> Array:
     # cvxopt stays strictly inside the limits. At the optimum, either a constraint's slack s or
     # its multiplier z is zero, so the smaller of the two tells whether the limit is reached.
     x, s, z = (np.nan_to_num(np.ravel(solution[name])) for name in "xsz")
-    at_zero, at_C = (s < z).reshape(2, n)
+    at_zero, at_C = (s < z * x.max()).reshape(2, n)
     return np.select([at_zero, at_C], [0, C], np.clip(unit * x, 0, C))

@@ -1,13 +1,14 @@
 """The decision function of a fitted SVM, as accurate at new points as the fit was."""
 
 import numpy as np
+from tqdm import tqdm
 
 from kqlib._inputs import Array
 from kqlib.svm._numbers import FLOAT, Numbers, Precision
 from kqlib.svm._polish import Polished
 from kqlib.svm._space import Space
 
-_BLOCK = 100_000  # terms computed at a time: this many stay in the processor's cache
+_BLOCK = 50_000  # terms computed at a time: this many stay in the processor's cache
 
 
 class DecisionFunction:
@@ -23,9 +24,10 @@ class DecisionFunction:
         self.bias = fit.decision[i] - self._terms(X[[i]], fit.precision)[0] @ self.weights
 
     def __call__(self, X: Array) -> Array:
-        rows = max(_BLOCK // len(self.weights), 100)
-        with FLOAT.in_force():
-            f = np.concatenate([self._block(X[i : i + rows]) for i in range(0, len(X), rows)])
+        rows = max(_BLOCK // len(self.weights), 50)
+        starts = tqdm(range(0, len(X), rows), "Predicting", unit=" blocks", delay=2, leave=False)
+        with starts, FLOAT.in_force():
+            f = np.concatenate([self._block(X[i : i + rows]) for i in starts])
         if not np.isfinite(f).all():
             raise ValueError(
                 f"The decision value for row {np.isfinite(f).argmin()} of X (counting from 0) is "

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas, lapack, qr
 
 from kqlib._inputs import Array
 from kqlib.svm._budget import Budget
 from kqlib.svm._numbers import FLOAT, Numbers, Precision
 
+STORING = 50  # the price of keeping a decimal, in multiplications: it bounds the memory
 _RIDGE = 1e-13  # times Kᵢᵢ, on the diagonal: keeps cvxopt's systems solvable despite rounding
 
 
@@ -29,9 +30,21 @@ class Matrix(ABC):
     def block(self, rows: Numbers, columns: Numbers) -> Numbers:
         """A copy of K at these rows and columns."""
 
+    def spanning(self, points: Numbers) -> Numbers:
+        """Enough of these points to span them all."""
+        return points
+
     def squared(self, points: Numbers, weights: Numbers) -> Any:
         """‖Σ weights·Φ(points)‖²"""
         return weights @ self.block(points, points) @ weights
+
+    def norm(self, beta: Numbers) -> tuple[Any, Any]:
+        """‖w‖ = √(βᵀKβ), and how far rounding may move it."""
+        top = np.abs(beta).max()
+        unit = beta / top  # β² might not fit in a float
+        squared, errors = abs(unit @ self.times(beta) / top), unit * self.noise(unit)
+        norm = np.sqrt(squared)
+        return top * norm, top * (np.sqrt(squared + np.sqrt(errors @ errors)) - norm)
 
     def noise(self, beta: Numbers) -> Numbers:
         """How far rounding may move each entry of Kβ."""
@@ -83,9 +96,20 @@ class Factored(Matrix):
     def block(self, rows: Numbers, columns: Numbers) -> Numbers:
         return self.Z[rows] @ self.Z[columns].T
 
+    def spanning(self, points: Numbers) -> Numbers:
+        if len(points) <= self.Z.shape[1] + 1:
+            return points
+        lifted = np.vstack([FLOAT(self.Z[points].T), FLOAT(self.size.min()).repeat(len(points))])
+        return points[qr(lifted, mode="r", pivoting=True)[1][: len(lifted)]]
+
     def squared(self, points: Numbers, weights: Numbers) -> Any:
         w = weights @ self.Z[points]
         return w @ w
+
+    def norm(self, beta: Numbers) -> tuple[Any, Any]:
+        top = np.abs(beta).max()
+        w = (beta / top) @ self.Z
+        return top * np.sqrt(w @ w), self.precision.eps * (self.size @ np.abs(beta))
 
     def inverse_with(self, D: Array) -> Callable[[Array], Array]:
         """The function r ↦ (K + diag D)⁻¹r, by Woodbury's identity: O(nr²)."""
@@ -98,22 +122,30 @@ class Factored(Matrix):
 class OnDemand(Matrix):
     """Decimal kernel values are dear, so a row of K is computed when it is first needed."""
 
-    def __init__(
-        self, row: Callable[[int], Numbers], diagonal: Numbers, precision: Precision, budget: Budget
-    ) -> None:
+    def __init__(self, k: Callable, X: Numbers, precision: Precision, budget: Budget) -> None:
+        diagonal = np.array([k(x, x)[0, 0] for x in X[:, None]])
         super().__init__(diagonal, precision, budget)
-        self._row, self._beta, self._product = row, 0 * diagonal, 0 * diagonal
+        self._k, self._X, self._rows = k, X, dict[int, Numbers]()
+        self._beta, self._product = 0 * diagonal, 0 * diagonal  # the last β, and its Kβ
 
     def times(self, beta: Numbers) -> Numbers:
         changed = np.flatnonzero(beta != self._beta)
         self.spend(len(changed) * len(beta))
-        for i in changed:
-            self._product = self._product + (beta[i] - self._beta[i]) * self._row(i)
+        for i, row in zip(changed, self._fetch(changed)):
+            self._product = self._product + (beta[i] - self._beta[i]) * row
         self._beta = beta.copy()
         return self._product
 
     def block(self, rows: Numbers, columns: Numbers) -> Numbers:
-        return np.column_stack([self._row(j)[rows] for j in columns])
+        return np.column_stack([row[rows] for row in self._fetch(columns)])
+
+    def _fetch(self, points: Numbers) -> list[Numbers]:
+        missing = [i for i in points if i not in self._rows]
+        self.spend(len(missing) * (3 * self._X.size + STORING * len(self._X)))
+        for i in missing:
+            self._rows[i] = self._k(self._X, self._X[[i]])[:, 0]
+            self.budget.progress.update()
+        return [self._rows[i] for i in points]
 
 
 def _cholesky(A: Array) -> Array:

@@ -44,7 +44,7 @@ class Precision:
     @property
     def cost(self) -> float:
         """Roughly how many float multiplications one of these is worth."""
-        return 1 if self.digits is None else 400 + self.digits**2 / 20
+        return 1 if self.digits is None else 1000 + self.digits**2 / 20
 
 
 FLOAT = Precision()

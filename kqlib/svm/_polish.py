@@ -17,7 +17,8 @@ from kqlib.svm._basis import Basis
 from kqlib.svm._matrix import Matrix
 from kqlib.svm._numbers import Numbers, Precision
 
-_DROWNED = 1e-2  # with this much rounding in f, further steps would be guesses
+EXACT = 1e-6  # in units of f, which is ±1 on the edges of the margin
+DROWNED = 1e-2  # with this much rounding in f, further steps would be guesses
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +26,14 @@ class Polished:
     precision: Precision
     beta: Numbers
     decision: Numbers  # f at the training points
-    w_norm: float
-    residual: float  # the worst breach of a KKT condition
-    error: float  # an estimate of how far f may be from the true optimum's
+    error: float = math.inf  # an estimate of how far f may be from the true optimum's
+    residual: float = math.inf  # the worst breach of a KKT condition
+    w_norm: float = 0.0
+    w_known: bool = False  # to four digits at least
+
+    @property
+    def exact(self) -> bool:
+        return self.error <= EXACT and self.w_known
 
 
 def polish(K: Matrix, y: Numbers, C: Any, alpha: Numbers) -> Polished:
@@ -39,6 +45,7 @@ def polish(K: Matrix, y: Numbers, C: Any, alpha: Numbers) -> Polished:
     basis = Basis(K, np.flatnonzero((low < beta) & (beta < high)))
     repeats = 0  # whole Newton steps in a row, on the same free points
     for _ in range(200 + 50 * len(y)):
+        K.spend(30 * len(y))
         sums = K.times(beta)
         if not len(basis.points):
             basis.add(_highest(y, sums, beta < high))
@@ -71,7 +78,7 @@ def polish(K: Matrix, y: Numbers, C: Any, alpha: Numbers) -> Polished:
             basis.remove(i)
             repeats = 0
         _balance(K, beta, low, high)
-    return Polished(K.precision, beta, 0 * y, 0.0, math.inf, math.inf)
+    return Polished(K.precision, beta, sums)
 
 
 def _advance(
@@ -85,7 +92,7 @@ def _advance(
         return None
     moved = beta.copy()
     moved[at] = np.where(room <= length, limit, beta[at] + length * step).clip(low[at], high[at])
-    return moved if K.noise(moved).min() < _DROWNED else None
+    return moved if K.noise(moved).min() < DROWNED else None
 
 
 def _balance(K: Matrix, beta: Numbers, low: Numbers, high: Numbers) -> None:
@@ -126,10 +133,12 @@ def _checked(
     shift = (basis.W * (np.abs(off) + noise)[basis.points]).ravel()
     error = residual + noise.max() + K.size.max() * np.sqrt(shift @ shift)
 
-    support = np.flatnonzero(beta)
-    level = (sums - 4 * noise).max() <= (sums + 4 * noise).min()  # f is constant, so w = 0
-    top = np.abs(beta).max()
-    w_norm = 0 if level else top * np.sqrt(abs(K.squared(support, beta[support] / top)))
-    if not (error < math.inf and 0 < float(top) < math.inf):  # α itself must fit in a float
-        error = math.inf
-    return Polished(K.precision, beta, sums + bias, float(w_norm), float(residual), float(error))
+    if not (error < math.inf and 0 < float(np.abs(beta).max()) < math.inf):  # α must fit a float
+        return Polished(K.precision, beta, sums)
+
+    w_norm, w_error = K.norm(beta)
+    w_known = w_error < w_norm / 10_000
+    if np.ptp(sums) <= 2 * error:  # as far as anyone can tell, f is constant
+        w_norm, w_known = 0, True
+    numbers = float(error), float(residual), float(w_norm)
+    return Polished(K.precision, beta, sums + bias, *numbers, bool(w_known))

@@ -20,11 +20,11 @@ from kqlib.svm._budget import Budget, OutOfBudget
 from kqlib.svm._function import DecisionFunction
 from kqlib.svm._matrix import Dense, Factored
 from kqlib.svm._numbers import FLOAT
-from kqlib.svm._polish import Polished, polish
+from kqlib.svm._polish import EXACT, Polished, polish
 from kqlib.svm._space import Space, space_of
 from kqlib.svm._start import adapted, cold_start
 
-_EXACT, _USELESS = 1e-6, 1e-2  # errors in the decision function; the margin is at ±1
+_USELESS = 1e-2  # an error in f; the margin is at ±1
 _ALLOWANCE = 5e11  # a minute or two of work
 _ADVICE = "Standardise the features, or use a smaller C or a lower degree."
 
@@ -55,7 +55,7 @@ def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution |
         if before is not None and len(before.alpha) == len(y):
             start = adapted(before.alpha, before.C, K, y, C)
             fit = _finish(space, X, K, y, C, start, allowance=_ALLOWANCE / 50)
-        if fit is None or fit.error > _EXACT:
+        if fit is None or not fit.exact:
             budget.left = math.inf
             fit = _finish(space, X, K, y, C, cold_start(K, y, C), _ALLOWANCE)
     if fit is None or fit.error > _USELESS:
@@ -65,7 +65,7 @@ def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution |
         alpha, f = np.abs(FLOAT(fit.beta)), DecisionFunction(space, X, fit)
     if math.isinf(C) and fit.precision != FLOAT and _hangs_on_the_last_digit(f):
         raise _no_answer(C)
-    if fit.error > _EXACT:
+    if fit.error > EXACT:
         message = f"This SVM's decision values are only accurate to about {fit.error:.0e}."
         warnings.warn(f"{message} {_ADVICE}", ConvergenceWarning, stacklevel=3)
     return Solution(C, alpha, FLOAT(fit.decision), f, fit.w_norm, fit.residual)
@@ -78,12 +78,12 @@ def _finish(
     best, K.budget.left = None, allowance
     with contextlib.suppress(OutOfBudget):
         best = fit = polish(K, y, C, alpha)
-        for precision in [] if fit.error <= _EXACT else space.precisions(X, C):
+        for precision in [] if fit.exact else space.precisions(X, C):
             with precision.in_force():
                 matrix = space.decimal_matrix(X, precision, K.budget)
                 fit = polish(matrix, y, C, np.abs(fit.beta))
             best = fit if fit.error < best.error else best
-            if best.error <= _EXACT:
+            if best.exact:
                 break
     return best
 

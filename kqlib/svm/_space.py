@@ -5,8 +5,8 @@ the points of a linear SVM, and to leave a constant out of a polynomial or Gauss
 constant would otherwise swamp the small differences that tell the points apart.
 """
 
-import functools
 import math
+from functools import partial
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -19,11 +19,10 @@ from kqlib._inputs import Array
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial, _orderings
 from kqlib.mercer import _valid_gram_matrix
 from kqlib.svm._budget import Budget
-from kqlib.svm._matrix import Dense, Factored, Matrix, OnDemand
+from kqlib.svm._matrix import STORING, Dense, Factored, Matrix, OnDemand
 from kqlib.svm._numbers import FLOAT, Numbers, Precision, digits_spanned
 
 _MAX_POINTS, _MAX_POINTS_WITH_FEATURES, _MAX_FEATURE_VALUES = 10_000, 1_000_000, 50_000_000
-_STORING = 50_000  # the budget's price for keeping one decimal, which bounds the memory
 
 
 def space_of(kernel: Kernel | str, X: Array) -> "Space":
@@ -81,16 +80,8 @@ class Space:
 
     def decimal_matrix(self, X: Array, precision: Precision, budget: Budget) -> Matrix:
         """`matrix`, in decimals."""
-        budget.spend(X.size * _STORING)
-        points = precision(X)
-
-        @functools.cache
-        def row(i: int) -> Numbers:
-            budget.spend(len(X) * (_STORING + 3 * X.shape[1] * precision.cost))
-            return self.values(points, points[[i]], precision)[:, 0]
-
-        diagonal = [self.values(x, x, precision)[0, 0] for x in points[:, None]]
-        return OnDemand(row, np.array(diagonal), precision, budget)
+        budget.spend(X.size * STORING * precision.cost)
+        return OnDemand(partial(self.values, precision=precision), precision(X), precision, budget)
 
 
 class PolynomialSpace(Space):
@@ -137,16 +128,16 @@ class PolynomialSpace(Space):
 
     def precisions(self, X: Array, C: float) -> list[Precision]:
         # A gap of 10⁻ᵍ between the classes takes about 3g digits to resolve.
-        digits = 30 + 3 * self.degree * digits_spanned(X, math.sqrt(self.offset))
+        digits = 30 + 3 * self.degree * max(digits_spanned(X, math.sqrt(self.offset)), 16)
         if math.isinf(C):  # with that many, a failure means that there is no gap
             return [Precision.of(digits)]
         digits += 2 * max(math.log10(C) + 2 * self.degree * math.log10(np.abs(X).max() + 1), 0)
-        return [Precision.of(digits / 2), Precision.of(digits), Precision.of(2 * digits)]
+        return [Precision.of(digits / 4), Precision.of(digits / 2), Precision.of(2 * digits)]
 
     def decimal_matrix(self, X: Array, precision: Precision, budget: Budget) -> Matrix:
         if self.width > len(X) / 2:
             return super().decimal_matrix(X, precision, budget)
-        budget.spend(len(X) * self.width * _STORING)
+        budget.spend(len(X) * self.width * STORING * precision.cost)
         return Factored(self.features(precision(X), precision), precision, budget)
 
     def _coefficient(self, power: int, precision: Precision) -> Any:
@@ -166,22 +157,25 @@ class GaussianSpace(Space):
         if precision != FLOAT:  # decimals have digits to spare, so they keep the constant
             squared = np.column_stack([((X - z) ** 2).sum(axis=1) for z in Y])
             return np.exp(squared / (-2 * precision(self.sigma) ** 2))
-        A, B = (X - self.center) / self.sigma, (Y - self.center) / self.sigma
-        a, b = (A * A).sum(axis=1) / 2, (B * B).sum(axis=1) / 2
-        if max(a.max(), b.max()) < 30:  # this near the centre, x·z − ½x² − ½z² is safe, and quick
-            K = np.column_stack([A, -a, -np.ones(len(A))]) @ np.vstack([B.T, np.ones(len(B)), b])
-        else:
-            unit = 2.0 ** math.frexp(self.sigma)[1]  # dividing by it rounds nothing
-            K = cdist(X / unit, Y / unit, "sqeuclidean")
-            K *= -0.5 * (unit / self.sigma) ** 2
+        unit = 2.0 ** math.frexp(self.sigma)[1]  # dividing by it rounds nothing
+        K = cdist(X / unit, Y / unit, "sqeuclidean")
+        K *= -0.5 * (unit / self.sigma) ** 2
         return np.expm1(K, out=K)
 
     def matrix(self, X: Array, budget: Budget) -> Dense:
-        K = self.values(X, X, FLOAT)
-        to_center = self.values(X, self.center[None], FLOAT)[:, 0]
+        A = (X - self.center) / self.sigma
+        half, ones = (A * A).sum(axis=1) / 2, np.ones(len(X))
+        if X.shape[1] > 4 and half.max() < 30:  # so near the centre, x·z − ½x² − ½z² loses little
+            K = np.column_stack([A, half, ones]) @ np.vstack([A.T, -ones, -half])
+            np.expm1(K, out=K)
+        else:
+            K = self.values(X, X, FLOAT)
+        to_center = np.expm1(-half)
         K -= to_center  # with Φ(center) as the origin, K is positive semidefinite again
         K -= to_center[:, None]
-        return Dense(K, budget)
+        matrix = Dense(K, budget)
+        matrix.size[:] = matrix.size.max()  # those differences are as noisy as their largest term
+        return matrix
 
     def precisions(self, X: Array, C: float) -> list[Precision]:
         return [Precision(digits) for digits in (38, 76, 152, 304, 608)]

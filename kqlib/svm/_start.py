@@ -8,6 +8,7 @@ from scipy.linalg import qr
 from kqlib._inputs import Array
 from kqlib.svm._dual import solve_dual
 from kqlib.svm._matrix import Dense, Factored
+from kqlib.svm._polish import DROWNED, polish
 
 _SOFTEST, _HARDEST = 1e-2, 1e7  # cvxopt is reliable for n·C·K above the one, and C·K below the other
 
@@ -21,7 +22,13 @@ def cold_start(K: Dense | Factored, y: Array, C: float) -> Array:
         alpha = solve_dual(tame_K, y, tame_C)
     except (ValueError, ArithmeticError):  # cvxopt's first factorisation broke down
         return np.zeros(len(y))
-    return adapted(alpha, tame_C, K, y, C)
+    if (tame_K, tame_C) != (K, C) and math.isfinite(C):  # steps here are cheaper than in decimals
+        alpha = np.abs(polish(tame_K, y, tame_C, alpha).beta)
+    alpha = adapted(alpha, tame_C, K, y, C)
+    flexible = isinstance(K, Dense) or len(y) < 10 * K.Z.shape[1]
+    if flexible and not K.noise(alpha).min() < DROWNED:  # so large a C may well bind no point
+        return np.zeros(len(y))
+    return alpha
 
 
 def adapted(alpha: Array, old_C: float, K: Dense | Factored, y: Array, C: float) -> Array:
@@ -37,7 +44,7 @@ def adapted(alpha: Array, old_C: float, K: Dense | Factored, y: Array, C: float)
 
 def _tamed(K: Factored, C: float) -> Factored:
     """Shrink the directions in which the features are huge. Either way, w is all but free there."""
-    cap = math.sqrt(len(K.Z) * _HARDEST / C / K.Z.shape[1]) / 2
+    cap = math.sqrt(min(len(K.Z), 1000) * _HARDEST / C / K.Z.shape[1]) / 2
     if K.diagonal.sum() <= cap**2:
         return K
     Q, R, _ = qr(K.Z, mode="economic", pivoting=True)

@@ -1,0 +1,148 @@
+"""The SVM against an independent solver that works to 400 digits, on every kind of hard input."""
+
+import decimal
+import math
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import kqlib as kq
+
+long = np.frompyfunc(Decimal, 1, 1)
+
+
+def long_gram(kernel, X, Y):
+    X, Y = long(X), long(Y)
+    if isinstance(kernel, kq.Gaussian):
+        exponents = -((X[:, None] - Y) ** 2).sum(axis=2) / (2 * Decimal(kernel.sigma) ** 2)
+        return np.frompyfunc(decimal.Context(100, Emin=-200).exp, 1, 1)(exponents)
+    if isinstance(kernel, kq.Polynomial):
+        return (X @ Y.T + Decimal(kernel.offset)) ** kernel.degree
+    return X @ Y.T
+
+
+def lemke(M, q):
+    """Find z ≥ 0 with Mz + q ≥ 0 and zᵀ(Mz + q) = 0, by Lemke's pivoting. None if there is none."""
+    m = len(q)
+    q = q + long(np.random.default_rng(0).uniform(1, 2, m)) * Decimal("1e-170")  # breaks ties
+    table = np.column_stack([long(np.eye(m)), -M, long(-np.ones(m)), q])
+    basic, entering, row = list(range(m)), 2 * m, q.argmin()
+    while True:
+        pivot = table[row] / table[row, entering]
+        table -= np.outer(table[:, entering], pivot)
+        table[row] = pivot
+        leaving, basic[row] = basic[row], entering
+        if leaving == 2 * m:
+            values = dict(zip(basic, table[:, -1]))
+            return np.array([values.get(m + i, Decimal(0)) for i in range(m)])
+        entering = (leaving + m) % (2 * m)
+        rows = np.flatnonzero(table[:, entering] > Decimal("1e-250"))
+        if not len(rows):
+            return None
+        row = rows[(table[rows, -1] / table[rows, entering]).argmin()]
+
+
+def oracle(X, y, kernel, C, at):
+    """Return f at the points `at`, and ‖w‖. None if there is no hard margin."""
+    with decimal.localcontext(decimal.Context(400)):
+        n, y, K = len(y), long(y.astype(float)), long_gram(kernel, X, X)
+        limits = np.vstack([y, -y, *([] if math.isinf(C) else long(-np.eye(n)))])
+        zeros = long(np.zeros((len(limits), len(limits))))
+        M = np.block([[np.outer(y, y) * K, -limits.T], [limits, zeros]])
+        z = lemke(M, long(np.array([-1.0] * n + [0, 0] + [C] * (len(limits) - 2))))
+        if z is None:
+            return None
+        alpha, tiny = z[:n], Decimal("1e-120")
+        wish = y - K @ (alpha * y)
+        below_C, above_0 = alpha < Decimal(C) - tiny, alpha > tiny
+        lowest = wish[np.where(y > 0, below_C, above_0)].max()
+        highest = wish[np.where(y > 0, above_0, below_C)].min()
+        assert lowest - highest < 1e-30  # the KKT conditions, so the oracle checks itself
+        f = long_gram(kernel, at, X) @ (alpha * y) + (lowest + highest) / 2
+        return f.astype(float), float(abs((alpha * y) @ K @ (alpha * y)).sqrt())
+
+
+def plain(X, rng):
+    return X
+
+
+def huge(X, rng):
+    return X * 10 ** rng.uniform(2, 9)
+
+
+def tiny(X, rng):
+    return X * 10 ** rng.uniform(-9, -2)
+
+
+def mixed_scales(X, rng):
+    return X * 10 ** rng.uniform(-6, 9, X.shape[1])
+
+
+def timestamps(X, rng):
+    return X + np.eye(X.shape[1])[0] * 10 ** rng.uniform(2, 10)
+
+
+def repeats(X, rng):
+    return X.round() * rng.choice([1, 1, 1024, 2**-10])
+
+
+def near_repeats(X, rng):
+    X[1:6:2] = X[0:6:2] + 10 ** rng.uniform(-9, -2) * rng.normal(size=X[:3].shape)
+    return X
+
+
+def far_outlier(X, rng):
+    X[0] *= 10 ** rng.uniform(1, 5)
+    return X
+
+
+def twin_columns(X, rng):
+    return np.column_stack([X[:, 0], X[:, 0] + 10 ** rng.uniform(-9, -3) * rng.normal(size=len(X))])
+
+
+FAULTS = [
+    *(plain, huge, tiny, mixed_scales, timestamps),
+    *(repeats, near_repeats, far_outlier, twin_columns),
+]
+
+
+def problem(fault, kind, seed, n=12):
+    """Training points, their labels, a kernel, C, and some new points."""
+    rng = np.random.default_rng([seed, *fault.__name__.encode(), *kind.encode()])
+    n, d = rng.integers(6, n + 1), rng.integers(1, 4)
+    X = rng.normal(size=(n + 5, d))
+    y = np.where(X[:n].sum(axis=1) + rng.choice([0, 1]) * rng.normal(size=n) > 0, 1, -1)
+    y[[X[:n].sum(axis=1).argmin(), X[:n].sum(axis=1).argmax()]] = -1, 1
+    X = fault(X, rng)
+    kernel = {
+        "linear": kq.Linear(),
+        "polynomial": kq.Polynomial(rng.integers(1, 6), float(rng.choice([0, 1, 1, 30]))),
+        "gaussian": kq.Gaussian(rng.choice([1, X.std(axis=0).max()]) * 10 ** rng.uniform(-1, 2)),
+    }[kind]
+    C = [1.0, math.inf, 10 ** rng.uniform(-12, 0), 10 ** rng.uniform(0, 15)][seed % 4]
+    return X[:n], y, kernel, C, X[n:]
+
+
+def assert_exact(svm, X, y, new):
+    at = np.vstack([X, new])
+    expected = oracle(X, y, svm.kernel, svm.C, at)
+    if expected is None:
+        with pytest.raises(kq.NotSeparableError):
+            svm.fit(X, y)
+        return
+    svm.fit(X, y)
+    f, w_norm = expected
+    # Past 1e8 or so, a float has no digit for the millionths.
+    assert_allclose(svm.decision_function(at), f, atol=1e-6, rtol=1e-14)
+    if np.ptp(f[: len(X)]) > 1e-6 or (svm.margin_ < math.inf):
+        assert 2 / svm.margin_ == pytest.approx(w_norm, rel=1e-4, abs=0), (2/svm.margin_,w_norm,np.ptp(f),svm.alpha_.max())
+
+
+@pytest.mark.parametrize("kind", ["linear", "polynomial", "gaussian"])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_old_and_new_points_are_exact(fault, kind):
+    for seed in range(8):
+        X, y, kernel, C, new = problem(fault, kind, seed)
+        assert_exact(kq.SVM(kernel, C), X, y, new)
