@@ -137,7 +137,12 @@ def assert_exact(svm, X, y, new):
     # Past 1e8 or so, a float has no digit for the millionths.
     assert_allclose(svm.decision_function(at), f, atol=1e-6, rtol=1e-14)
     if np.ptp(f[: len(X)]) > 1e-6 or (svm.margin_ < math.inf):
-        assert 2 / svm.margin_ == pytest.approx(w_norm, rel=1e-4, abs=0), (2/svm.margin_,w_norm,np.ptp(f),svm.alpha_.max())
+        assert 2 / svm.margin_ == pytest.approx(w_norm, rel=1e-4, abs=0), (
+            2 / svm.margin_,
+            w_norm,
+            np.ptp(f),
+            svm.alpha_.max(),
+        )
 
 
 @pytest.mark.parametrize("kind", ["linear", "polynomial", "gaussian"])

@@ -55,7 +55,7 @@ class Basis:
 
     def remove(self, i: int) -> None:
         """Reflect W so that only its last row involves point i, and drop that row."""
-        self.K.spend(4 * self.W.size)
+        self.K.spend(8 * self.W.size)
         others = self.points != i
         v, W = self.W[:, others.argmin()].copy(), self.W[:, others]
         v[-1] += np.sqrt(v @ v) * (1 if v[-1] > 0 else -1)

@@ -1,8 +1,8 @@
 """The SVM's dual problem, handed to cvxopt.
 
-    minimise    ½ Σᵢⱼ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ − Σᵢ αᵢ        ½ αᵀPα + qᵀα
-    subject to  0 ≤ αᵢ ≤ C                          Gα ≤ h
-                Σᵢ αᵢ yᵢ = 0                        Aα = b
+minimise    ½ Σᵢⱼ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ − Σᵢ αᵢ        ½ αᵀPα + qᵀα
+subject to  0 ≤ αᵢ ≤ C                          Gα ≤ h
+            Σᵢ αᵢ yᵢ = 0                        Aα = b
 """
 
 import numpy as np

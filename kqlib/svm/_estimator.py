@@ -55,7 +55,9 @@ class SVM(ClassifierMixin, BaseEstimator):
     (array([0, 1]), 2.0, ['yes'])
     """
 
-    def __init__(self, kernel: Kernel | str = Linear(), C: float = 1.0, warm_start: bool = False) -> None:
+    def __init__(
+        self, kernel: Kernel | str = Linear(), C: float = 1.0, warm_start: bool = False
+    ) -> None:
         self.kernel = kernel
         self.C = C
         self.warm_start = warm_start

@@ -60,6 +60,7 @@ class Dense(Matrix):
     def __init__(self, K: Array, budget: Budget) -> None:
         super().__init__(K.diagonal(), FLOAT, budget)
         self.K = K
+        self._dtype: type = np.float32  # twice as quick, and enough for cvxopt's first steps
 
     def times(self, beta: Array) -> Array:
         self.spend(self.K.size)
@@ -76,10 +77,19 @@ class Dense(Matrix):
 
     def inverse_with(self, D: Array) -> Callable[[Array], Array]:
         """The function r ↦ (K + diag D)⁻¹r, by Cholesky's factorisation: O(n³)."""
-        shifted = self.K.copy().T
-        np.fill_diagonal(shifted, self.diagonal + D + _RIDGE * self.size**2)
-        L = _cholesky(shifted)
-        return lambda r: blas.dtrsv(L, blas.dtrsv(L, r, lower=True), lower=True, trans=True)
+        diagonal = self.diagonal + D + _RIDGE * self.size**2
+        shifted = self.K.astype(self._dtype).T
+        np.fill_diagonal(shifted, diagonal)
+        L, failed = lapack.get_lapack_funcs("potrf", [shifted])(
+            shifted, lower=True, clean=False, overwrite_a=True
+        )
+        if self._dtype is np.float32 and (failed or not min(L.diagonal() ** 2 / diagonal) > 1e-3):
+            self._dtype = np.float64
+            return self.inverse_with(D)
+        if failed:
+            raise ArithmeticError  # cvxopt then returns the best point it has
+        solve = blas.get_blas_funcs("trsv", [L])
+        return lambda r: FLOAT(solve(L, solve(L, r, lower=True), lower=True, trans=True))
 
 
 class Factored(Matrix):
@@ -115,7 +125,9 @@ class Factored(Matrix):
         """The function r ↦ (K + diag D)⁻¹r, by Woodbury's identity: O(nr²)."""
         root = (D + _RIDGE * self.size**2) ** -0.5
         V = self.Z * root[:, None]
-        L = _cholesky(np.eye(V.shape[1]) + V.T @ V)
+        L, failed = lapack.dpotrf(np.eye(V.shape[1]) + V.T @ V, lower=True)
+        if failed:
+            raise ArithmeticError
         return lambda r: root * (root * r - V @ lapack.dpotrs(L, (root * r) @ V, lower=True)[0])
 
 
@@ -146,10 +158,3 @@ class OnDemand(Matrix):
             self._rows[i] = self._k(self._X, self._X[[i]])[:, 0]
             self.budget.progress.update()
         return [self._rows[i] for i in points]
-
-
-def _cholesky(A: Array) -> Array:
-    L, failed = lapack.dpotrf(A, lower=True, overwrite_a=True, clean=False)
-    if failed:
-        raise ArithmeticError  # cvxopt then returns the best point it has
-    return L

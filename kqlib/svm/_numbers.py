@@ -34,7 +34,9 @@ class Precision:
         if self.digits is None:
             return np.errstate(all="ignore")
         traps = [decimal.InvalidOperation]
-        return decimal.localcontext(decimal.Context(self.digits, decimal.ROUND_HALF_EVEN, traps=traps))
+        return decimal.localcontext(
+            decimal.Context(self.digits, decimal.ROUND_HALF_EVEN, traps=traps)
+        )
 
     @property
     def eps(self) -> Any:

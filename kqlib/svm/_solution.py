@@ -46,18 +46,18 @@ class Solution:
 def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution | None) -> Solution:
     """Return the optimum. Warn if its accuracy falls short, and raise if it is of no use."""
     space = space_of(kernel, X)
-    with tqdm(desc="Fitting the SVM", unit=" steps", delay=2, leave=False) as bar, FLOAT.in_force():
-        budget = Budget(math.inf, bar)
+    fit = None
+    progress = tqdm(desc="Fitting the SVM", unit=" steps", delay=2, leave=False, miniters=1)
+    with progress, FLOAT.in_force(), contextlib.suppress(OutOfBudget):
+        budget = Budget(_ALLOWANCE / 50, progress)  # a warm start must be quick
         K = space.matrix(X, budget)
         if math.isinf(C) and _has_twins(X, y):
             raise _no_answer(C)
-        fit = None
         if before is not None and len(before.alpha) == len(y):
-            start = adapted(before.alpha, before.C, K, y, C)
-            fit = _finish(space, X, K, y, C, start, allowance=_ALLOWANCE / 50)
+            fit = _finish(space, X, K, y, C, adapted(before.alpha, before.C, K, y, C))
         if fit is None or not fit.exact:
-            budget.left = math.inf
-            fit = _finish(space, X, K, y, C, cold_start(K, y, C), _ALLOWANCE)
+            budget.left = _ALLOWANCE
+            fit = _finish(space, X, K, y, C, cold_start(K, y, C))
     if fit is None or fit.error > _USELESS:
         raise _no_answer(C)
 
@@ -72,17 +72,17 @@ def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution |
 
 
 def _finish(
-    space: Space, X: Array, K: Dense | Factored, y: Array, C: float, alpha: Array, allowance: float
+    space: Space, X: Array, K: Dense | Factored, y: Array, C: float, alpha: Array
 ) -> Polished | None:
     """Polish with ever more digits until the fit is exact. Return the best that was reached."""
-    best, K.budget.left = None, allowance
+    best = None
     with contextlib.suppress(OutOfBudget):
         best = fit = polish(K, y, C, alpha)
         for precision in [] if fit.exact else space.precisions(X, C):
             with precision.in_force():
                 matrix = space.decimal_matrix(X, precision, K.budget)
                 fit = polish(matrix, y, C, np.abs(fit.beta))
-            best = fit if fit.error < best.error else best
+            best = fit if fit.exact or fit.error < best.error else best
             if best.exact:
                 break
     return best
