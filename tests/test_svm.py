@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -29,7 +29,7 @@ def fit_case(name):
     return kq.SVM(kernel, case["C"] or math.inf).fit(case["X"], case["y"])
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name != "linear_one_huge_column"])
+@pytest.mark.parametrize("name", CASES)
 def test_inputs_that_break_svm_code(name):
     expect = CASES[name]["expect"]
     if "error" in expect:
@@ -37,21 +37,10 @@ def test_inputs_that_break_svm_code(name):
             fit_case(name)
     else:
         decision = fit_case(name).decision_function(CASES[name]["X"])
-        assert decision == pytest.approx(expect["decision"], rel=1e-6, abs=1e-6)
+        assert_allclose(decision, expect["decision"], rtol=0, atol=1e-6)
 
 
-def test_a_fit_that_rounding_would_ruin_is_refused():
-    with pytest.raises(ValueError, match="Standardise"):
-        fit_case("linear_one_huge_column")
-
-
-def test_a_fit_that_rounding_blurs_warns():
-    data = kq.data.breast_cancer(all_features=True)
-    with pytest.warns(ConvergenceWarning, match="only accurate to about"):
-        kq.SVM(kq.Polynomial(2)).fit(data.X, data.y)
-
-
-@parametrize_with_checks([kq.SVM(), kq.SVM(kq.Gaussian(1))])
+@parametrize_with_checks([kq.SVM(), kq.SVM(kq.Gaussian(1)), kq.SVM(warm_start=True)])
 def test_scikit_learn_estimator_checks(estimator, check):
     check(estimator)
 

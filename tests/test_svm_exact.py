@@ -31,7 +31,9 @@ def lemke(M, q):
     basic, entering, row = list(range(m)), 2 * m, q.argmin()
     while True:
         pivot = table[row] / table[row, entering]
-        table -= np.outer(table[:, entering], pivot)
+        used = np.flatnonzero(pivot)
+        table[:, used] -= np.outer(table[:, entering], pivot[used])
+        table[:, entering] = Decimal(0)
         table[row] = pivot
         leaving, basic[row] = basic[row], entering
         if leaving == 2 * m:
@@ -108,10 +110,10 @@ FAULTS = [
 ]
 
 
-def problem(fault, kind, seed, n=12):
+def problem(fault, kind, seed, sizes=range(6, 13)):
     """Training points, their labels, a kernel, C, and some new points."""
     rng = np.random.default_rng([seed, *fault.__name__.encode(), *kind.encode()])
-    n, d = rng.integers(6, n + 1), rng.integers(1, 4)
+    n, d = rng.choice(sizes), rng.integers(1, 4)
     X = rng.normal(size=(n + 5, d))
     y = np.where(X[:n].sum(axis=1) + rng.choice([0, 1]) * rng.normal(size=n) > 0, 1, -1)
     y[[X[:n].sum(axis=1).argmin(), X[:n].sum(axis=1).argmax()]] = -1, 1
@@ -136,13 +138,8 @@ def assert_exact(svm, X, y, new):
     f, w_norm = expected
     # Past 1e8 or so, a float has no digit for the millionths.
     assert_allclose(svm.decision_function(at), f, atol=1e-6, rtol=1e-14)
-    if np.ptp(f[: len(X)]) > 1e-6 or (svm.margin_ < math.inf):
-        assert 2 / svm.margin_ == pytest.approx(w_norm, rel=1e-4, abs=0), (
-            2 / svm.margin_,
-            w_norm,
-            np.ptp(f),
-            svm.alpha_.max(),
-        )
+    if np.ptp(f[: len(X)]) > 1e-6 or svm.margin_ < math.inf:
+        assert 2 / svm.margin_ == pytest.approx(w_norm, rel=1e-4, abs=0)
 
 
 @pytest.mark.parametrize("kind", ["linear", "polynomial", "gaussian"])
@@ -151,3 +148,26 @@ def test_old_and_new_points_are_exact(fault, kind):
     for seed in range(8):
         X, y, kernel, C, new = problem(fault, kind, seed)
         assert_exact(kq.SVM(kernel, C), X, y, new)
+
+
+@pytest.mark.parametrize("first", range(6))
+def test_a_warm_start_is_exact_whatever_changed(first):
+    """One estimator meets unrelated problems in turn: new points, labels, kernel and C."""
+    svm, rng = kq.SVM(warm_start=True), np.random.default_rng(first)
+    for seed in range(100 * first, 100 * first + 10):
+        kind = rng.choice(["linear", "polynomial", "gaussian"])
+        X, y, kernel, C, new = problem(rng.choice(FAULTS), kind, seed, sizes=[9])
+        assert_exact(svm.set_params(kernel=kernel, C=C), X, y, new)
+
+
+@pytest.mark.parametrize("kernel", [kq.Linear(), kq.Polynomial(2), kq.Gaussian(1)])
+@pytest.mark.parametrize("C", [1e-30, 1e30])
+def test_C_far_beyond_any_grid_search(kernel, C):
+    X, y = kq.data.moons(11, noise=1)
+    X[0] = X[-1]  # in both classes, so that some α reaches C
+    assert_exact(kq.SVM(kernel, C), X, y, kq.data.on_circle(5))
+
+
+def test_a_steep_f_at_an_outlier_is_no_reason_to_refuse_a_hard_margin():
+    X, y, kernel, C, new = problem(far_outlier, "polynomial", 73, sizes=range(6, 15))
+    assert_exact(kq.SVM(kernel, C), X, y, new)

@@ -45,7 +45,8 @@ class DecisionFunction:
         terms, weights = self._terms(X, FLOAT), FLOAT(self.weights)
         f = terms @ weights + float(self.bias)
         if self.precision != FLOAT:  # where large terms cancel, use the decimals again
-            noise = FLOAT.eps * (np.abs(terms) @ np.abs(weights))
+            sizes = np.abs(terms) if self.space.explicit else self.space.magnitudes(X, self.vectors)
+            noise = FLOAT.eps * (sizes @ np.abs(weights))
             unsure = ~(noise < np.maximum(1e-7, 4 * FLOAT.eps * np.abs(f)))
             if unsure.any():
                 with self.precision.in_force():

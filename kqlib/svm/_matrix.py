@@ -72,13 +72,14 @@ class Dense(Matrix):
     def squared(self, points: Numbers, weights: Numbers) -> Any:
         if 4 * len(points) < len(self.K):
             return super().squared(points, weights)
-        beta = np.bincount(points, weights, len(self.K))
+        beta = np.zeros(len(self.K))
+        beta[points] = weights
         return beta @ self.times(beta)
 
     def inverse_with(self, D: Array) -> Callable[[Array], Array]:
         """The function r ↦ (K + diag D)⁻¹r, by Cholesky's factorisation: O(n³)."""
         diagonal = self.diagonal + D + _RIDGE * self.size**2
-        shifted = self.K.astype(self._dtype).T
+        shifted: Numbers = self.K.astype(self._dtype).T
         np.fill_diagonal(shifted, diagonal)
         L, failed = lapack.get_lapack_funcs("potrf", [shifted])(
             shifted, lower=True, clean=False, overwrite_a=True

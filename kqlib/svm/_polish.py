@@ -130,7 +130,8 @@ def _checked(
 
     # These points are off their edges by about δ, which moves w by about ‖Wδ‖.
     off = (y - y[basis.points[0]]) - (sums - sums[basis.points[0]])
-    shift = (basis.W * (np.abs(off) + noise / 8)[basis.points]).ravel()
+    likely = noise / math.isqrt(1 + len(y) // 10)  # in a long sum, rounding errors partly cancel
+    shift = (basis.W * (np.abs(off) + likely)[basis.points]).ravel()
     error = residual + noise.max() + K.size.max() * np.sqrt(shift @ shift)
 
     if not (error < math.inf and 0 < float(np.abs(beta).max()) < math.inf):  # α must fit a float

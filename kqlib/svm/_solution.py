@@ -63,7 +63,7 @@ def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution |
 
     with fit.precision.in_force():
         alpha, f = np.abs(FLOAT(fit.beta)), DecisionFunction(space, X, fit)
-    if math.isinf(C) and fit.precision != FLOAT and _hangs_on_the_last_digit(f):
+    if math.isinf(C) and fit.precision != FLOAT and _hangs_on_the_last_digit(f, alpha):
         raise _no_answer(C)
     if fit.error > EXACT:
         message = f"This SVM's decision values are only accurate to about {fit.error:.0e}."
@@ -94,11 +94,11 @@ def _has_twins(X: Array, y: Array) -> bool:
     return not set(map(bytes, rows[y > 0])).isdisjoint(map(bytes, rows[y < 0]))
 
 
-def _hangs_on_the_last_digit(f: DecisionFunction) -> bool:
+def _hangs_on_the_last_digit(f: DecisionFunction, alpha: Array) -> bool:
     """Points typed as collinear are not quite so as floats. A gap that thin does not count."""
-    X = f.vectors
+    X, share = f.vectors, alpha[f.support] / alpha.sum()
     nudges = np.random.default_rng(0).uniform(-8, 8, (4, *X.shape)) * np.spacing(np.abs(X).max(0))
-    return any(np.abs(f(X + nudge) - f(X)).max() > 1 for nudge in nudges)
+    return any(share @ np.abs(f(X + nudge) - f(X)) > 0.5 for nudge in nudges)
 
 
 def _no_answer(C: float) -> ValueError:

@@ -23,16 +23,17 @@ from kqlib.svm._matrix import STORING, Dense, Factored, Matrix, OnDemand
 from kqlib.svm._numbers import FLOAT, Numbers, Precision, digits_spanned
 
 _MAX_POINTS, _MAX_POINTS_WITH_FEATURES, _MAX_FEATURE_VALUES = 10_000, 1_000_000, 50_000_000
+_MAX_DEGREE = 100  # of a polynomial that is multiplied out
 
 
 def space_of(kernel: Kernel | str, X: Array) -> "Space":
     """Choose the space for these training points, or refuse if they are too many."""
     n, values = len(X), math.inf
-    space = Space(kernel)
+    space, power = Space(kernel), Polynomial(1, 0) if type(kernel) is Linear else kernel
     if type(kernel) is Gaussian:
         space = GaussianSpace(kernel, X)
-    elif type(kernel) is Linear or (type(kernel) is Polynomial and kernel.offset >= 0):
-        space = PolynomialSpace(kernel if type(kernel) is Polynomial else Polynomial(1, 0), X)
+    elif type(power) is Polynomial and power.offset >= 0 and power.degree <= _MAX_DEGREE:
+        space = PolynomialSpace(power, X)
         values = n * space.width
     if n > _MAX_POINTS and (n > _MAX_POINTS_WITH_FEATURES or values > _MAX_FEATURE_VALUES):
         raise ValueError(
@@ -55,6 +56,10 @@ class Space:
     def values(self, X: Numbers, Y: Numbers, precision: Precision) -> Numbers:
         """k(X, Y), less a constant."""
         return evaluate(self.kernel, X, Y)
+
+    def magnitudes(self, X: Array, Y: Array) -> Array:
+        """What the rounding errors in `values` are proportional to."""
+        return np.abs(self.values(X, Y, FLOAT))
 
     def features(self, X: Numbers, precision: Precision) -> Numbers:
         """Φ(X), less a constant. Only for an explicit space."""
@@ -103,6 +108,9 @@ class PolynomialSpace(Space):
             K += self._coefficient(power, precision)
             K *= dot
         return K
+
+    def magnitudes(self, X: Array, Y: Array) -> Array:
+        return self.values(np.abs(X), np.abs(Y), FLOAT)
 
     def features(self, X: Numbers, precision: Precision) -> Numbers:
         if self.degree == 1:
