@@ -171,3 +171,11 @@ def test_C_far_beyond_any_grid_search(kernel, C):
 def test_a_steep_f_at_an_outlier_is_no_reason_to_refuse_a_hard_margin():
     X, y, kernel, C, new = problem(far_outlier, "polynomial", 73, sizes=range(6, 15))
     assert_exact(kq.SVM(kernel, C), X, y, new)
+
+
+@pytest.mark.parametrize("kernel", [kq.Linear(), kq.Polynomial(2), kq.Gaussian(1)])
+@pytest.mark.parametrize("C", [1, 1e22])
+def test_a_speck_of_points_and_one_far_from_it(kernel, C):
+    X, y = kq.data.moons(10, noise=1)
+    X[1:] *= 1e-10
+    assert_exact(kq.SVM(kernel, C), X, y, 1e-10 * kq.data.on_circle(5))

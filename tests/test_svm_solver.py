@@ -206,6 +206,8 @@ def test_overflow_is_named():
     X, y = kq.data.moons()
     with pytest.raises(ValueError, match="too large"):
         kq.SVM().fit(X * 1e200, y)
+    with pytest.raises(ValueError, match="too large"):
+        kq.SVM(kq.Gaussian(1e-200)).fit(X * 1e200, y)
     with pytest.raises(ValueError, match=r"row 1 of X .* too large"):
         kq.SVM(kq.Polynomial(3)).fit(X, y).predict([[0, 0], [1e200, 1e200]])
 

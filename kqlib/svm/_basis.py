@@ -46,7 +46,8 @@ class Basis:
         column = K.block(points, points[-1:])[:-1, 0] + K.typical
         weights = np.append(-(self.W @ column @ self.W), K.precision(1.0))  # j less its projection
         squared = K.squared(points, weights) + K.typical * weights.sum() ** 2
-        if not squared > K.precision.eps * (K.size[points] @ np.abs(weights)) ** 2:
+        rounding = K.precision.eps * (K.size[points] @ np.abs(weights)) ** 2
+        if len(self.points) and not squared > rounding:
             return _summing_to_zero(weights)
         W = np.zeros((len(points), len(points)), self.W.dtype)
         W[:-1, :-1], W[-1] = self.W, weights / np.sqrt(squared)

@@ -165,12 +165,14 @@ class GaussianSpace(Space):
         if precision != FLOAT:  # decimals have digits to spare, so they keep the constant
             squared = np.column_stack([((X - z) ** 2).sum(axis=1) for z in Y])
             return np.exp(squared / (-2 * precision(self.sigma) ** 2))
-        unit = 2.0 ** math.frexp(self.sigma)[1]  # dividing by it rounds nothing
+        unit = 2.0 ** (math.frexp(self.sigma)[1] - 1)  # dividing by it rounds nothing
         K = cdist(X / unit, Y / unit, "sqeuclidean")
         K *= -0.5 * (unit / self.sigma) ** 2
         return np.expm1(K, out=K)
 
     def matrix(self, X: Array, budget: Budget) -> Dense:
+        if not np.abs(X).max() / self.sigma < 1e300:
+            raise ValueError("X is too large for this sigma. Standardise the features.")
         A = (X - self.center) / self.sigma
         half, ones = (A * A).sum(axis=1) / 2, np.ones(len(X))
         if X.shape[1] > 4 and half.max() < 30:  # so near the centre, x·z − ½x² − ½z² loses little
