@@ -12,7 +12,7 @@ from kqlib._inputs import Array
 from kqlib.svm._matrix import Dense, Factored
 from kqlib.svm._newton import fast_algebra
 
-_OPTIONS = {"show_progress": False, "abstol": 0, "reltol": 1e-7, "feastol": 1e-5, "maxiters": 80}
+_OPTIONS = {"show_progress": False, "abstol": 0, "reltol": 1e-7, "feastol": 1e-5}
 
 
 def solve_dual(K: Dense | Factored, y: Array, C: float) -> Array:
@@ -26,7 +26,8 @@ def solve_dual(K: Dense | Factored, y: Array, C: float) -> Array:
     h = matrix(np.repeat([0.0, C / unit], n))
     A = matrix(y[None, :])
     b = matrix(0.0)
-    solution = solvers.qp(P, q, G, h, A, b, kktsolver=kktsolver, options=_OPTIONS)
+    options = _OPTIONS | {"maxiters": 80 + n // 250}
+    solution = solvers.qp(P, q, G, h, A, b, kktsolver=kktsolver, options=options)
 
     # cvxopt stays strictly inside the limits. At the optimum, either a constraint's slack s or
     # its multiplier z is zero, so the smaller of the two tells whether the limit is reached.

@@ -10,10 +10,8 @@ from kqlib.svm._dual import solve_dual
 from kqlib.svm._matrix import Dense, Factored
 from kqlib.svm._polish import DROWNED, polish
 
-_SOFTEST, _HARDEST = (
-    1e-2,
-    1e7,
-)  # cvxopt is reliable for n·C·K above the one, and C·K below the other
+_SOFTEST = 1e-2  # cvxopt is reliable while n·C·Kᵢᵢ is above this,
+_HARDEST = 1e7  # and C·Kᵢᵢ is below this
 
 
 def cold_start(K: Dense | Factored, y: Array, C: float) -> Array:
