@@ -96,7 +96,7 @@ class Broken(LogisticRegression):
         (lambda: kq.roc_study(X, y, folds=1), "folds must be"),
         (lambda: kq.roc_study(X, y, folds=32), "has only 31"),
         (lambda: kq.roc_study(*kq.data.xor(), folds=2), "Tuning the models needs 3"),
-        (lambda: kq.roc_study(*kq.data.overlapping(5001)), "limited to 5,000"),
+        (lambda: kq.roc_study(*kq.data.overlapping(10_001)), "limited to 10,000"),
         (lambda: kq.roc_study(X, y, [kq.SVM()]), "map names"),
         (lambda: kq.roc_study(X, y, {"a": kq.SVM}), "'a' must be"),
         (lambda: kq.roc_study(X, y, {"a": LinearRegression()}), "'a' must be"),

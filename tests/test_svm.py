@@ -171,3 +171,10 @@ def test_cvxopt_stays_quiet_and_keeps_its_options(capfd):
 def test_bad_C(C):
     with pytest.raises(ValueError, match="C must be a number above 0"):
         kq.SVM(C=C).fit(*kq.data.xor())
+
+
+def test_a_float32_matrix_is_not_taken_for_an_invalid_kernel():
+    X, y = kq.data.moons()
+    K = kq.Linear()(X).astype("float32")
+    expected = kq.SVM().fit(X, y).decision_function(X)
+    assert_allclose(kq.SVM("precomputed").fit(K, y).decision_function(K), expected, atol=1e-4)

@@ -14,11 +14,11 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from kqlib._gram import MAX_POINTS
 from kqlib._inputs import Array, as_labels, as_points, require_at_most
 from kqlib._progress import progress as with_progress
 from kqlib.evaluation._contenders import INNER_FOLDS, contenders
 from kqlib.evaluation._folds import Indices, stratified_folds
-from kqlib.svm._estimator import _MAX_POINTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def roc_study(
     >>> roc_study(*data.overlapping(100), {"line": SVM()}, progress=False)
     AUC over 5 folds of 100 points (positive label: 1)
           mean   std   min   max
-    line 0.924 0.053 0.870 0.990
+    line 0.920 0.051 0.870 0.990
     """
     X = as_points(X)
     classes, signs = as_labels(y, len(X))
@@ -155,7 +155,7 @@ def _mean(curves: list[tuple[Array, Array]]) -> RocCurve:
 
 
 def _require_room_to_tune(y: NDArray[Any], splits: list[tuple[Indices, Indices]]) -> None:
-    require_at_most(_MAX_POINTS, len(y), "An ROC study of the default models")
+    require_at_most(MAX_POINTS, len(y), "An ROC study of the default models")
     rarest = min(np.sum(y[train] == sign) for train, _ in splits for sign in (-1, 1))
     if rarest < INNER_FOLDS:
         raise ValueError(

@@ -70,6 +70,8 @@ class SVM(ClassifierMixin, BaseEstimator):
         classes, signs = as_labels(y, len(points))
         column_or_1d(y, warn=True)
         before = getattr(self, "_solution", None) if self.warm_start else None
+        if is_precomputed(self.kernel) and np.asarray(X).dtype == np.float32:
+            points = np.asarray(X)  # Mercer's test must know how coarsely K was rounded
         solution = solve(points, signs, self.kernel, float(self.C), before)
 
         self.classes_ = classes

@@ -127,7 +127,9 @@ def _course(values: ArrayLike, log: str) -> str:
     )
 
 
-def finish(axes: Axes, handles: Sequence, names: Sequence[str], labels: Sequence[str], **place: Any) -> None:
+def finish(
+    axes: Axes, handles: Sequence, names: Sequence[str], labels: Sequence[str], **place: Any
+) -> None:
     """Label the axes, and add a light grid and a legend."""
     label(axes, *labels)
     axes.grid(alpha=0.2)

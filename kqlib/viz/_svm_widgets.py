@@ -27,11 +27,12 @@ def playground(
     points = in_the_plane(X, y) if given else data.moons()  # type: ignore[arg-type]
     frame = Scene.around(points[0]) if given else Scene()
     degree_slider, sigma_slider = slider("degree", 2, 1, 6, 1), log_slider("σ", 1, 0.1, 10)
+    svm = SVM(warm_start=True)
 
     def draw(X: Array, y: Array, kind: str, degree: int, sigma: float, C: float) -> Drawing:
         degree_slider.disabled, sigma_slider.disabled = kind != "polynomial", kind != "Gaussian"
         kernels: list[Kernel] = [Linear(), Polynomial(degree), Gaussian(sigma)]
-        svm = _fit(X, y, kernels[_KERNELS.index(kind)], C)
+        _refit(svm, X, y, kernels[_KERNELS.index(kind)], C)
         scene = draw_model(Scene(frame.limits, aspect=1), svm, X, size=1)
         return [scene], [_errors(svm, X, y), f"{count(len(svm.support_), 'support vector')}."]
 
@@ -49,9 +50,10 @@ def playground(
 
 def hard_margin(*, multipliers: bool = False) -> Explorer:
     """The widest empty band between two classes. With `multipliers`, each α is written in."""
+    svm = SVM(warm_start=True)
 
     def draw(X: Array, y: Array) -> Drawing:
-        svm = _fit(X, y, Linear(), math.inf)
+        _refit(svm, X, y, Linear(), math.inf)
         scene, alpha = draw_model(Scene(), svm, X, size=1), svm.alpha_
         sentences = [_margin(svm), f"It rests on {len(svm.support_)} of the {len(X)} points."]
         if multipliers:
@@ -71,9 +73,10 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
 
 def soft_margin() -> Explorer:
     """A linear SVM with its slack drawn, and C on a slider."""
+    svm = SVM(warm_start=True)
 
     def draw(X: Array, y: Array, C: float) -> Drawing:
-        svm = _fit(X, y, Linear(), C)
+        _refit(svm, X, y, Linear(), C)
         scene = draw_model(Scene(), svm, X, size=1)
         draw_slack(scene, svm, X, y)
         at_zero, at_C = np.sum(svm.alpha_ == 0), np.sum(svm.alpha_ == C)
@@ -88,10 +91,11 @@ def soft_margin() -> Explorer:
     return Explorer(draw, alt, points=data.overlapping(), tools=EDIT, C=C)
 
 
-def _fit(X: Array, y: Array, kernel: Kernel, C: float) -> SVM:
+def _refit(svm: SVM, X: Array, y: Array, kernel: Kernel, C: float) -> None:
     require_both_classes(y)
     try:
-        return SVM(kernel, C).fit(X, y)
+        svm.kernel, svm.C = kernel, C
+        svm.fit(X, y)
     except NotSeparableError:
         raise ValueError(
             "These classes are not separable: no line has every circle on one side and every "

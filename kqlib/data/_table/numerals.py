@@ -7,9 +7,8 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from kqlib._progress import progress
-
 from kqlib._inputs import Array
+from kqlib._progress import progress
 from kqlib.data._table.cells import Column, is_missing, plural
 
 _MARKS = {".": "point", ",": "comma"}

@@ -10,9 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-
 from kqlib._progress import progress
-
 from kqlib.data._table.cells import (
     MAX_BYTES,
     Row,
@@ -37,8 +35,7 @@ def workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> list[R
         notes.append(f"Read sheet {quote(name)}, and left out {plural('sheet', others)}.")
     formulas = _cells(_open(content, formulas=True)[name]) if uncomputed else None
     rows, width = [], 0
-    progress = tqdm(_cells(sheets[name]), "Reading", unit=" rows", delay=2, leave=False)
-    for number, cells in enumerate(progress, start=1):
+    for number, cells in enumerate(progress(_cells(sheets[name]), "Reading"), start=1):
         if formulas:
             _require_results(cells, next(formulas))
         texts = [_text(cell) for cell in cells]
