@@ -31,7 +31,15 @@ from kqlib.capacity import (
     vc_confidence,
 )
 from kqlib.data import Dataset, read_table
-from kqlib.evaluation import RocCurve, RocStudy, roc_study
+from kqlib.evaluation import (
+    Comparison,
+    NoisyRanking,
+    RocCurve,
+    RocStudy,
+    Verdict,
+    compare_kernels,
+    roc_study,
+)
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.mercer import MercerTest, NotPositiveSemidefiniteError, mercer_test
 from kqlib.quality import Scatter, csm, fsm, kta, scatter
@@ -58,6 +66,7 @@ __version__ = "0.1.0"
 __all__ = [
     "SVM",
     "Circles",
+    "Comparison",
     "CubicBoundary",
     "Dataset",
     "ErrorShares",
@@ -73,6 +82,7 @@ __all__ = [
     "MercerTest",
     "ModelSelection",
     "MonteCarlo",
+    "NoisyRanking",
     "NotPositiveSemidefiniteError",
     "NotSeparableError",
     "PartitionReduction",
@@ -85,6 +95,8 @@ __all__ = [
     "Shattering",
     "Sines",
     "TwoGaussians",
+    "Verdict",
+    "compare_kernels",
     "csm",
     "data",
     "empirical_risk",

@@ -1,0 +1,56 @@
+"""The kernels that `compare_kernels` ranks, and their names."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from kqlib._inputs import Array
+from kqlib.evaluation._layout import printable
+from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
+
+Kernels = Iterable[Kernel] | Mapping[str, Kernel]
+
+
+def default_kernels(Z: Array) -> list[Kernel]:
+    """Sized by the points' mean squared distance from their centre: d, if standardised."""
+    variance = float(Z.var(axis=0).sum())
+    offset, *widths = (
+        float(f"{value:.3g}")
+        for value in [variance, *(k * math.sqrt(variance) for k in (0.5, 1, 2))]
+    )
+    return [Linear(), Polynomial(2, offset), Polynomial(3, offset), *map(Gaussian, widths)]
+
+
+def named(kernels: Kernels) -> dict[str, Kernel]:
+    """Check the kernels, and give each a name of its own."""
+    if isinstance(kernels, Mapping):
+        pairs = [(printable(str(name)), kernel) for name, kernel in kernels.items()]
+    elif isinstance(kernels, Iterable) and not isinstance(kernels, str):
+        pairs = [(_name(kernel), kernel) for kernel in kernels]
+    else:
+        pairs = []
+    if len(pairs) < 2:
+        raise ValueError(
+            "kernels must be a list of two or more, such as [kq.Linear(), kq.Gaussian(1)], or a "
+            f"dict that names them, not {kernels!r:.80}."
+        )
+    result: dict[str, Kernel] = {}
+    for number, (name, kernel) in enumerate(pairs, start=1):
+        if isinstance(kernel, type) or not callable(kernel):
+            raise ValueError(
+                "Each kernel must be kq.Linear(), kq.Polynomial(degree), kq.Gaussian(sigma) or a "
+                f"function k(X, Y), not {kernel!r:.80}."
+            )
+        while name in result:
+            name += f" #{number}"
+        result[name] = kernel
+    return result
+
+
+def _name(kernel: Kernel) -> str:
+    if type(kernel) is Polynomial:
+        return f"Polynomial({kernel.degree}, {float(kernel.offset):g})"
+    if type(kernel) is Gaussian:
+        return f"Gaussian({float(kernel.sigma):g})"
+    if type(kernel) is Linear:
+        return "Linear()"
+    return getattr(kernel, "__name__", type(kernel).__name__)

@@ -1,0 +1,166 @@
+"""Which kernel suits the data, and does the answer survive measurement error?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from kqlib._inputs import Array, as_labels, as_points, require_at_most, require_count
+from kqlib.data import Dataset
+from kqlib.evaluation._auc import cross_validate
+from kqlib.evaluation._candidates import Kernels
+from kqlib.evaluation._contest import MEASURES, Contest, best
+from kqlib.evaluation._findings import agreement, listed, traps
+from kqlib.evaluation._layout import as_html, as_text
+from kqlib.evaluation._noise import NoisyRanking, noisy_rankings
+from kqlib.evaluation._summary import blocks
+from kqlib.evaluation._verdict import Verdict, verdicts
+from kqlib.kernels import Kernel, Linear
+from kqlib.quality import kta
+from kqlib.uncertainty._problem import Problem
+
+_MAX_POINTS = 10_000
+_MAX_SAMPLES = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """What `compare_kernels` found. The measures are called "KTA", "CSM" and "FSM"."""
+
+    table: pd.DataFrame
+    """A row per kernel: KTA, CSM, FSM, AUC, and the AUC's spread over the folds as "AUC std"."""
+    winners: dict[str, str]
+    """The name of the best kernel by each measure, and by "AUC"."""
+    kernels: dict[str, Kernel]
+    auc: pd.DataFrame
+    """A row per fold and a column per kernel."""
+    noise: dict[str, NoisyRanking]
+    """For each measure. Empty without sigma."""
+    verdicts: dict[str, Verdict]
+    """For each measure. Empty without delta."""
+    notes: tuple[str, ...]
+    """Disagreements, warnings, and whatever was skipped."""
+    feature_names: tuple[str, ...]
+    center: Array
+    scale: Array
+    """The kernels see (X − center) / scale. A constant feature's scale is infinite."""
+    standardized: bool
+
+    def __repr__(self) -> str:
+        return as_text(blocks(self))
+
+    def _repr_html_(self) -> str:
+        return as_html(blocks(self))
+
+
+def compare_kernels(
+    X: ArrayLike | Dataset,
+    y: ArrayLike | None = None,
+    kernels: Kernels | None = None,
+    sigma: ArrayLike | None = None,
+    delta: ArrayLike | None = None,
+    *,
+    standardize: bool = True,
+    samples: int = 100,
+    seed: int | None = 0,
+    progress: bool = True,
+) -> Comparison:
+    """Rank kernels by KTA, CSM and FSM, beside the cross-validated AUC of an SVM with each.
+
+    X: the points, or a Dataset, which brings its labels, names and errors.
+    kernels: a list, or a dict that names them. They see the standardised features. By default:
+        linear, polynomials of degree 2 and 3, and three Gaussians sized to the data.
+    sigma: standard deviations. Counts how often each winner wins on `samples` noisy copies.
+    delta: largest errors, or "rounding" for a Dataset read from a file. Each winner is then
+        proven for the whole box X ± delta, overturned by a witness in it, or undecided.
+
+    sigma and delta are in the units of X: one number, one per feature, or one per cell. While the
+    points move, the standardisation and the kernels stay as they are for the measured data.
+    The limit is 10,000 points. docs/compare.md has the details.
+
+    >>> import kqlib as kq
+    >>> result = compare_kernels(*kq.data.rings(), [kq.Linear(), kq.Gaussian(1)], delta=0.01)
+    >>> result.verdicts["KTA"]
+    proven. Gaussian(1) beats every rival on every data set in the box.
+    """
+    data = _dataset(X, y, sigma, delta)
+    _require_settings(samples, seed)
+    seed = None if seed is None else int(seed)
+    contest = Contest(data.X, data.y, kernels, standardize, progress)
+    auc, limits = cross_validate(contest, seed)
+    winners = {measure: contest.ranking(measure)[0] for measure in MEASURES}
+    winners["AUC"] = best("AUC", auc.mean().to_dict(), winners.values())
+    notes = agreement(winners, auc) + traps(contest, winners) + limits
+    if constant := [f"'{f}'" for f, s in zip(data.feature_names, contest.scale) if np.isinf(s)]:
+        shown = constant if len(constant) < 7 else [*constant[:5], f"{len(constant) - 5:,} more"]
+        notes.append(f"Left out as constant, with any errors: {listed(shown)}.")
+
+    noise = {} if data.sigma is None else noisy_rankings(contest, data.sigma, int(samples), seed)
+    judged, skipped = ({}, []) if data.delta is None else verdicts(contest, data.delta)
+    return Comparison(
+        pd.DataFrame(contest.measured).assign(**{"AUC": auc.mean(), "AUC std": auc.std()}),
+        winners,
+        contest.kernels,
+        auc,
+        noise,
+        judged,
+        (*notes, *skipped),
+        data.feature_names,
+        contest.center,
+        contest.scale,
+        bool(standardize),
+    )
+
+
+def _dataset(
+    X: ArrayLike | Dataset, y: ArrayLike | None, sigma: ArrayLike | None, delta: ArrayLike | None
+) -> Dataset:
+    """The checked input, with y as ±1 and an error for each cell."""
+    if isinstance(delta, str) and delta == "rounding":
+        if not isinstance(X, Dataset) or X.rounding is None:
+            raise ValueError(
+                "delta='rounding' needs a Dataset from kq.read_table, which sees the digits as "
+                "they were written. Otherwise give half the last digit yourself, as in delta=0.05."
+            )
+        delta = X.rounding
+    names = getattr(X, "feature_names", getattr(X, "columns", None))
+    if isinstance(X, Dataset):
+        if y is not None:
+            raise ValueError("A Dataset has its own labels. Leave out y, and write kernels=[...].")
+        sigma, delta = X.sigma if sigma is None else sigma, X.delta if delta is None else delta
+        y, X = X.y, X.X
+    if y is None:
+        raise ValueError("The labels are missing. Pass X and y, or a Dataset.")
+    points = as_points(X)
+    n, d = points.shape
+    require_at_most(_MAX_POINTS, n, "A comparison of kernels")
+    _, signs = as_labels(y, n)
+    if min(np.sum(signs > 0), np.sum(signs < 0)) < 2:
+        raise ValueError(
+            "One of the classes has a single point, and FSM and cross-validation need at least "
+            "two in each. Add points to it."
+        )
+    if np.all(points == points[0]):
+        raise ValueError("All the points are the same, so no kernel can tell the classes apart.")
+    names = [f"feature {k}" for k in range(d)] if names is None else list(map(str, names))
+    if len(names) != d:
+        raise ValueError(f"X has {d} features but {len(names)} names. Give one to each.")
+    errors = Problem(kta, points, signs, Linear()).errors
+    return Dataset(
+        points,
+        signs,
+        tuple(names),
+        None if sigma is None else errors("sigma", sigma),
+        None if delta is None else errors("delta", delta),
+    )
+
+
+def _require_settings(samples: int, seed: int | None) -> None:
+    require_count("samples", samples, at_least=2)
+    if samples > _MAX_SAMPLES:
+        raise ValueError(f"samples is limited to {_MAX_SAMPLES:,}. A few hundred are plenty.")
+    if seed is not None:
+        require_count("seed", seed, at_least=0)
+        if seed >= 2**32:
+            raise ValueError(f"seed must be below {2**32:,}, not {seed}.")

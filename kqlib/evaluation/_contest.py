@@ -1,0 +1,139 @@
+"""Kernels competing on one data set: their scores, and who leads, as the points move."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+
+from kqlib._inputs import Array
+from kqlib._progress import progress
+from kqlib.evaluation._candidates import Kernels, default_kernels, named
+from kqlib.quality import csm, fsm, kta
+from kqlib.uncertainty import ErrorShares
+from kqlib.uncertainty._problem import Measure, Problem
+
+T = TypeVar("T")
+
+MEASURES: dict[str, Measure] = {"KTA": kta, "CSM": csm, "FSM": fsm}
+BETTER = {"KTA": +1, "CSM": +1, "FSM": -1, "AUC": +1}
+
+
+class Contest:
+    """What is held fixed while the points move: the labels, the scaling and the kernels.
+
+    X, and every data set or error that a method takes, is in the user's units.
+    """
+
+    def __init__(
+        self, X: Array, y: Array, kernels: Kernels | None, standardize: bool, progress: bool
+    ) -> None:
+        self.X, self.y, self.standardize, self._progress = X, y, standardize, progress
+        self.center, self.scale = scaling(X, standardize)
+        self.Z = self.scaled(X)
+        if kernels is None:
+            with blaming("Linear()"):  # refuses sizes that would overflow in the widths too
+                kta(self.Z, y)
+            kernels = default_kernels(self.Z)
+        self.kernels = named(kernels)
+        self.problems: dict[tuple[str, str], Problem] = {}
+        for name, kernel in self.steps(list(self.kernels.items()), "Checking the kernels"):
+            with blaming(name):
+                for measure, function in MEASURES.items():
+                    self.problems[measure, name] = Problem(function, self.Z, y, kernel)
+        self.measured = self.scores(X)
+
+    def scaled(self, X: Array) -> Array:
+        return (X - self.center) / self.scale
+
+    def scores(self, X: Array) -> dict[str, dict[str, float]]:
+        """scores[measure][kernel], on any data set."""
+        Z = self.scaled(X)
+        scores: dict[str, dict[str, float]] = {measure: {} for measure in MEASURES}
+        for name in self.kernels:
+            with blaming(name):
+                scores["KTA"][name] = self.problems["KTA", name].value(Z)
+                K = self.problems["CSM", name]._gram(Z)  # FSM needs the same sums
+                scores["CSM"][name], scores["FSM"][name] = csm(K, self.y), fsm(K, self.y)
+        return scores
+
+    def ranking(self, measure: str) -> list[str]:
+        """The kernels from best to worst, on the measured data."""
+        left = dict(self.measured[measure])
+        order = []
+        while left:
+            order.append(best(measure, left))
+            del left[order[-1]]
+        return order
+
+    def lead(self, measure: str, a: str, b: str, X: Array) -> tuple[float, Array | None]:
+        """How far kernel a is ahead of b, from −1 to 1, and the gradient of that, if it has one.
+
+            lead = ±(Qₐ − Q_b) / (Qₐ + Q_b)
+
+        A plain difference would also shrink when both scores do, which changes no ranking.
+        """
+        Z, sign = self.scaled(X), BETTER[measure]
+        (p, dp), (q, dq) = (_value_and_slope(self.problems[measure, name], Z) for name in (a, b))
+        if p + q in (0, math.inf):
+            return sign * ((p > q) - (p < q)), None
+        lead = sign * (p - q) / (p + q)
+        if dp is None or dq is None:
+            return lead, None
+        return lead, ((sign - lead) * dp - (sign + lead) * dq) / (p + q) / self.scale
+
+    def shares(self, measure: str, a: str, b: str, errors: Array, power: int) -> ErrorShares | None:
+        """As `error_shares`, for a's lead over b. The power is 2 for sigma and 1 for delta."""
+        scores, (_, slope) = self.measured[measure], self.lead(measure, a, b, self.X)
+        if slope is None or tied(scores[a], scores[b]):
+            return None
+        if not (effects := np.abs(slope) * errors).any():
+            return None
+        parts = (effects / effects.max()) ** power
+        return ErrorShares(parts / parts.sum())
+
+    def steps(self, items: Sequence[T], job: str) -> Iterable[T]:
+        return progress(items, job, len(items)) if self._progress else items
+
+
+def scaling(X: Array, standardize: bool) -> tuple[Array, Array]:
+    """The centre and scale of each feature. An infinite scale takes a constant feature out."""
+    if not standardize:
+        return np.zeros(X.shape[1]), np.ones(X.shape[1])
+    unit = np.ldexp(0.5, np.frexp(np.abs(X).max(axis=0))[1])  # so that no square overflows
+    center, scale = (X / unit).mean(axis=0) * unit, (X / unit).std(axis=0) * unit
+    return center, np.where(X.max(axis=0) > X.min(axis=0), scale, np.inf)
+
+
+def tied(p: float, q: float) -> bool:
+    """Whether two scores are so close that rounding could have ordered them."""
+    return math.isclose(p, q, rel_tol=1e-9, abs_tol=1e-12)
+
+
+def beats(measure: str, p: float, q: float) -> bool:
+    return BETTER[measure] * p > BETTER[measure] * q and not tied(p, q)
+
+
+def best(measure: str, scores: Mapping[str, float], favorites: Iterable[str] = ()) -> str:
+    """A kernel that no other beats. A tie goes to one of the favourites, or else to the first."""
+    top = max(scores.values(), key=lambda score: BETTER[measure] * score)
+    return next(name for name in [*favorites, *scores] if tied(scores[name], top))
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Say which kernel an error is about, and keep the error's type."""
+    try:
+        yield
+    except ValueError as error:
+        if error.args:
+            error.args = (f"With the kernel {name}: {error.args[0]}", *error.args[1:])
+        raise
+
+
+def _value_and_slope(problem: Problem, Z: Array) -> tuple[float, Array | None]:
+    try:
+        return problem.value_and_gradient(Z, allow_kink=True)
+    except ValueError:  # an infinite score, or a kernel with a corner
+        return problem.value(Z), None

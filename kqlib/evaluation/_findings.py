@@ -1,0 +1,68 @@
+"""What a careful reader would notice in the table of scores, in sentences."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from kqlib.evaluation._contest import MEASURES, Contest, best, tied
+from kqlib.kernels import Gaussian, Linear
+from kqlib.quality import kta
+
+
+def agreement(winners: dict[str, str], auc: pd.DataFrame) -> list[str]:
+    """Do the measures pick what cross-validation picks, and can it tell the kernels apart?"""
+    top, mean, std = winners["AUC"], auc.mean(), auc.std()
+    backers = {name: [m for m in winners if winners[m] == name] for name in winners.values()}
+    if len(backers) == 1:
+        notes = [f"The three measures and AUC all pick {top}."]
+    else:
+        picks = [f"{name} by {listed(measures)}" for name, measures in backers.items()]
+        notes = [f"The measures and AUC disagree on the best kernel: {'; '.join(picks)}."]
+
+    close = [k for k in auc if k != top and mean[top] - mean[k] <= max(std[top], std[k]) + 1e-12]
+    if close:
+        others = "any other kernel" if 1 < len(close) == len(mean) - 1 else listed(close, "or")
+        notes.append(
+            f"AUC cannot tell {top} from {others}: they differ by less than their spread over "
+            "the folds."
+        )
+    notes += [
+        f"{name}, the pick of {listed(measures)}, trails {top} in AUC by more than the spread."
+        for name, measures in backers.items()
+        if name != top and name not in close
+    ]
+    if mean[top] - std[top] <= 0.5:
+        notes.append("Even the best AUC is not clearly above 0.5, which is what guessing scores.")
+    return notes
+
+
+def traps(contest: Contest, winners: dict[str, str]) -> list[str]:
+    """Warn of each measure's known bias, where it may have chosen the winner."""
+    kernels, notes = contest.kernels, []
+    for measure in MEASURES:
+        scores = contest.measured[measure]
+        if len(level := [k for k in scores if tied(scores[k], scores[winners[measure]])]) > 1:
+            notes.append(f"{measure} is a tie between {listed(level)}. The first counts as best.")
+
+    widths = {name: k.sigma for name, k in kernels.items() if isinstance(k, Gaussian)}
+    if widths and widths.get(winners["FSM"]) == min(widths.values()):
+        notes.append(
+            "FSM picks the narrowest Gaussian. Beware: FSM falls to 0 as the width shrinks, "
+            "whatever the labels."
+        )
+    if widths and (
+        isinstance(kernels[winners["CSM"]], Linear)
+        or widths.get(winners["CSM"]) == max(widths.values())
+    ):
+        notes.append(
+            "CSM tends to rise with a Gaussian's width, towards the linear kernel's value, so "
+            "its pick is no evidence against a curved boundary."
+        )
+    centered = {name: kta(contest.Z, contest.y, k, centered=True) for name, k in kernels.items()}
+    if (other := best("KTA", centered, [winners["KTA"]])) != winners["KTA"]:
+        notes.append(f"KTA depends on the origin in feature space: centred, it picks {other}.")
+    return notes
+
+
+def listed(names: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)

@@ -1,0 +1,117 @@
+"""Bounded errors: does the winner win on every data set in the box X ± Δ?"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from kqlib._inputs import Array
+from kqlib.evaluation._contest import MEASURES, Contest, beats
+from kqlib.evaluation._proof import always_beats, bound
+from kqlib.quality._shared import is_built_in
+from kqlib.uncertainty import ErrorShares, Interval
+from kqlib.uncertainty._ranges import MAX_CELLS, MAX_POINTS
+from kqlib.uncertainty._search import Search
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Whether one measure's winner beats every rival on every data set in the box."""
+
+    status: Literal["proven", "overturned", "undecided"]
+    winner: str
+    """The best kernel on the measured data."""
+    rival: str
+    """The kernel that beats it on the witness, or else the best of `unproven` or of the rest."""
+    unproven: tuple[str, ...]
+    """The rivals that the bounds do not rule out, best first."""
+    ranges: dict[str, Interval]
+    """The guaranteed range of each kernel that has one."""
+    witness: Array | None
+    """If overturned, a data set in the box, in the units of X, on which `rival` beats `winner`."""
+    witness_scores: dict[str, float] | None
+    """The scores of those two on the witness."""
+    shares: ErrorShares | None
+    """Where the range of the winner's lead over `rival` comes from, to first order."""
+
+    def __repr__(self) -> str:
+        if self.status == "proven":
+            return f"proven. {self.winner} beats every rival on every data set in the box."
+        if self.witness_scores is None:
+            return (
+                f"undecided. No data set was found on which {self.winner} loses, but there is no "
+                f"proof against {', '.join(self.unproven)}."
+            )
+        won, lost = self.witness_scores[self.rival], self.witness_scores[self.winner]
+        digits = next(n for n in range(3, 18) if f"{won:.{n}g}" != f"{lost:.{n}g}")
+        return (
+            f"overturned. On one data set in the box, {self.rival} beats {self.winner}, "
+            f"with {won:#.{digits}g} against {lost:#.{digits}g}."
+        )
+
+
+def verdicts(contest: Contest, delta: Array) -> tuple[dict[str, Verdict], list[str]]:
+    """A verdict for each measure, and notes on the bounds that had to be skipped."""
+    bounded, notes = [name for name, k in contest.kernels.items() if is_built_in(k)], []
+    if len(delta) > MAX_POINTS or delta.size > MAX_CELLS:
+        bounded = []
+        notes.append(
+            f"Skipped the guaranteed ranges, which are limited to {MAX_POINTS:,} points and "
+            f"{MAX_CELLS:,} cells. So a winner can be overturned, but not proven."
+        )
+    elif others := [name for name in contest.kernels if name not in bounded]:
+        notes.append(
+            f"Skipped the guaranteed ranges of {', '.join(others)}: only kq.Linear, kq.Gaussian "
+            "and kq.Polynomial with an offset of 0 or more have them. So a winner can be "
+            "overturned, but not proven."
+        )
+    return {measure: _verdict(contest, measure, delta, bounded) for measure in MEASURES}, notes
+
+
+def _verdict(contest: Contest, measure: str, delta: Array, bounded: list[str]) -> Verdict:
+    winner, *rivals = contest.ranking(measure)
+    steps = contest.steps(bounded, f"Bounding {measure}")
+    bounds = {name: bound(contest, measure, name, delta) for name in steps}
+    unproven = tuple(
+        name
+        for name in rivals
+        if not (name in bounds and winner in bounds)
+        or not always_beats(measure, bounds[winner], bounds[name])
+    )
+    rival, witness, scores = (unproven or rivals)[0], None, None
+    for name in contest.steps(unproven, f"Searching the box for {measure}"):
+        if found := _overturn(contest, measure, winner, name, delta):
+            rival, (witness, scores) = name, found
+            break
+    return Verdict(
+        "overturned" if scores else "undecided" if unproven else "proven",
+        winner,
+        rival,
+        unproven,
+        {name: b.outer for name, b in bounds.items()},
+        witness,
+        scores,
+        contest.shares(measure, winner, rival, delta, power=1),
+    )
+
+
+def _overturn(
+    contest: Contest, measure: str, winner: str, rival: str, delta: Array
+) -> tuple[Array, dict[str, float]] | None:
+    """Search for one data set on which the rival wins, and check it by scoring it afresh."""
+
+    def lead(X: Array) -> tuple[float, Array | None]:
+        try:
+            return contest.lead(measure, rival, winner, X)
+        except ValueError:  # a score is undefined there, so there is no ranking
+            return -math.inf, None
+
+    search = Search(lead, contest.X, delta)
+    for start in search.starts(restarts=4 if len(delta) <= 200 else 1):
+        search.climb(start)
+        if search.best[0] > 0:
+            witness = search.best[1]
+            Z = contest.scaled(witness)
+            scores = {name: contest.problems[measure, name].value(Z) for name in (winner, rival)}
+            if beats(measure, scores[rival], scores[winner]):
+                return witness, scores
+    return None
