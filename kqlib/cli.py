@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from kqlib import __version__
+from kqlib import __version__, _compare_command
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,6 +41,9 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("folder", nargs="?", default="my-course", type=Path, metavar="DIR")
     start.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
     start.set_defaults(run=_start)
+
+    compare = commands.add_parser("compare", help="rank kernels on your data", allow_abbrev=False)
+    _compare_command.add_arguments(compare)
 
     build = commands.add_parser("build", help="make lessons/ and solutions/ from solutions/src")
     build.add_argument("lessons", nargs="*", metavar="LESSON", help="such as 04; default: all")

@@ -2,6 +2,7 @@
 
 from kqlib.viz._charts import bars, curves, heatmap, histograms, matrices
 from kqlib.viz._classifiers import boundary, gallery, points
+from kqlib.viz._comparison import comparison
 from kqlib.viz._hyperplanes import hyperplane, lines, margin_by_hand, scaling
 from kqlib.viz._lifts import lift, lifted_square, parabola
 from kqlib.viz._quality import alignment, class_scatter, projections, stretch
@@ -18,6 +19,7 @@ __all__ = [
     "boundary",
     "branch_and_bound",
     "class_scatter",
+    "comparison",
     "curves",
     "error_boxes",
     "gallery",
