@@ -329,6 +329,7 @@ def test_the_picture_shows_each_winner_and_verdict(iris):
         ({"kernels": {"a": kq.Linear(), "b": cdist}}, "kernel b: .*not positive semidefinite"),
         ({"sigma": -1}, "sigma is -1"),
         ({"sigma": 1e90}, "sigma may be too large"),
+        ({"X": IRIS.X * 1e-300, "delta": 1e20}, "Check its units"),
         ({"delta": [1, 2]}, "4 numbers"),
         ({"delta": "rounding"}, "needs a Dataset from kq.read_table"),
         ({"samples": 1}, "samples must be"),

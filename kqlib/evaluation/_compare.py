@@ -88,6 +88,9 @@ def compare_kernels(
     _require_settings(samples, seed)
     seed = None if seed is None else int(seed)
     contest = Contest(data.X, data.y, kernels, standardize, progress)
+    for name, errors in (("sigma", data.sigma), ("delta", data.delta)):
+        if errors is not None and np.any(errors / 1e100 > contest.scale):
+            raise ValueError(f"{name} is far larger than the spread of X. Check its units.")
     auc, limits = cross_validate(contest, seed)
     winners = {measure: contest.ranking(measure)[0] for measure in MEASURES}
     winners["AUC"] = best("AUC", auc.mean().to_dict(), winners.values())

@@ -106,7 +106,7 @@ def _overturn(
             return -math.inf, None
 
     search = Search(lead, contest.X, delta)
-    for start in search.starts(restarts=4 if len(delta) <= 200 else 1):
+    for start in search.starts(restarts=4 if delta.size <= 2_000 else 1):
         search.climb(start)
         if search.best[0] > 0:
             witness = search.best[1]
