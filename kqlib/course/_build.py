@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 
 from kqlib.course._cells import solution_notebook, student_notebook
 from kqlib.course._saving import drop_live_widgets
+from kqlib.course._slides import mark_slides
 
 
 def build(
@@ -75,6 +76,7 @@ def _executed(notebook: NotebookNode) -> NotebookNode:
                 raise ValueError(f"Lesson {lesson} warns in\n{cell.source}\n\n{output.text}")
     notebook.metadata = metadata  # without this machine's Python version
     drop_live_widgets(notebook)
+    mark_slides(notebook)
     return notebook
 
 

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import jupytext
@@ -11,11 +12,13 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_notebook
 
 from kqlib.course._exercises import all_exercises
+from kqlib.course._slides import short_cells
 
 FORMAT = 1
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?### END SOLUTION$", re.MULTILINE | re.DOTALL)
 _HIDDEN = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*?### END HIDDEN TESTS", re.DOTALL)
+_CLAIM = re.compile(r"^<!-- (holds|given): .* -->\n", re.MULTILINE)  # for tests/test_prose.py
 _CHECK = """\
 course.check("{0}")
 ### BEGIN HIDDEN TESTS
@@ -26,8 +29,7 @@ course.assert_correct("{0}")
 def solution_notebook(source: Path) -> NotebookNode:
     """Read the source, mark each answer cell, and put its check cell after it."""
     cells, seen = [], Counter[str]()
-    for cell in jupytext.reads(source.read_text(encoding="utf-8"), fmt="md").cells:
-        cell.metadata.pop("lines_to_next_cell", None)
+    for cell in _source_cells(source):
         if cell.cell_type == "code" and re.search("### (BEGIN|END) SOLUTION", cell.source):
             cells += _answer_and_check(cell, source.name)
         else:  # an id that follows from the text survives edits to every other cell
@@ -54,6 +56,13 @@ def student_notebook(solution: NotebookNode) -> NotebookNode:
             if cell.metadata.nbgrader.locked:
                 cell.metadata.editable = False
     return notebook
+
+
+def _source_cells(source: Path) -> Iterator[NotebookNode]:
+    text = _CLAIM.sub("", source.read_text(encoding="utf-8"))
+    for cell in jupytext.reads(text, fmt="md").cells:
+        cell.metadata.pop("lines_to_next_cell", None)
+        yield from short_cells(cell)
 
 
 def _answer_and_check(answer: NotebookNode, lesson: str) -> list[NotebookNode]:

@@ -47,7 +47,7 @@ class Explorer(ipywidgets.Box):
         self._redraw()
 
         width = round(sum(380 / scene.height_over_width + 66 for scene in self._scenes))
-        self._plane.layout = {"flex": f"0 1 {width}px", "min_width": "0"}
+        self._plane.layout = {"flex": f"9 1 {min(width, 640)}px", "max_width": f"{width}px"}
         side = ipywidgets.VBox([*controls.values(), self._readout])
         side.layout = {"flex": "1 1 290px", "max_width": "560px", "padding": "8px 0 0 10px"}
         super().__init__([self._plane, side], layout={"flex_flow": "row wrap"})

@@ -1,0 +1,80 @@
+"""Cut a lesson into slides that fit a 1280 × 720 projector in jupyterlab-deck.
+
+Heights are estimated from the text, in pixels, so that every machine makes the same slides.
+A browser test measures the real ones.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_markdown_cell
+
+_ROOM = 640
+_LONGEST_TEXT = 420
+_CHARACTERS = 120  # on a line of prose
+
+
+def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
+    """Split a text cell at its headings, and wherever else it is too long for a slide."""
+    if cell.cell_type != "markdown":
+        yield cell
+        return
+    pieces: list[str] = []
+    # A formula, list or table stays with the paragraph that leads into it.
+    for passage in re.split(r"\n\n(?![$][$]|- |1\. |\||>| )", cell.source):
+        after_heading = pieces and pieces[-1].splitlines()[-1].startswith("#")
+        fits = pieces and _text_height(f"{pieces[-1]}\n\n{passage}") <= _LONGEST_TEXT
+        if after_heading or (fits and not passage.startswith("#")):
+            pieces[-1] += f"\n\n{passage}"
+        else:
+            pieces.append(passage)
+    opener = next((i for i, piece in enumerate(pieces) if piece.startswith("#")), 0)
+    for i, piece in enumerate(pieces):
+        yield new_markdown_cell(piece, metadata=cell.metadata if i == opener else {})
+
+
+def mark_slides(notebook: NotebookNode) -> None:
+    """Start a slide at each heading, and a subslide whenever the page is full."""
+    used = math.inf
+    for cell in notebook.cells:
+        height = _height(cell)
+        if cell.cell_type == "markdown" and cell.source.startswith("#"):
+            kind, used = "slide", height
+        elif used + height > _ROOM:
+            kind, used = "subslide", height
+        else:
+            kind, used = "", used + height
+        cell.metadata.slideshow = from_dict({"slide_type": kind})
+
+
+def _height(cell: NotebookNode) -> float:
+    if cell.cell_type == "markdown":
+        return _text_height(cell.source)
+    return 36 + 21 * len(cell.source.splitlines()) + sum(map(_output_height, cell.outputs))
+
+
+def _text_height(text: str) -> float:
+    height = 20.0
+    for block in text.split("\n\n"):
+        if block.startswith("#"):
+            height += 70
+        elif block.startswith("$$"):
+            height += 85 + 32 * block.count("\\\\") + 35 * ("\\underbrace" in block)
+        else:
+            shown = re.sub(r"\\[a-zA-Z]+|[${}*`]", "", block).splitlines()
+            lines = sum(math.ceil(len(line) / _CHARACTERS) for line in shown)
+            height += 18 + lines * (36 if block.startswith("|") else 28)
+    return height
+
+
+def _output_height(output: NotebookNode) -> float:
+    data = output.get("data", {})
+    if "image/png" in data:
+        return 540 if "kqlib" in output.metadata else 420
+    lines = (output.get("text") or data.get("text/plain", "")).splitlines()
+    wrapped = sum(1 + len(line) // _CHARACTERS for line in lines)
+    if "kq-feedback" in data.get("text/html", ""):
+        return 50 + 45 * wrapped + 25 * data["text/html"].count("<details>")
+    return 10 + wrapped * (32 if "text/html" in data else 21)
