@@ -8,7 +8,7 @@ from IPython.display import display
 from kqlib.course._exercises import find
 from kqlib.course._feedback import Feedback
 
-_VISIBLE_SEED, _HIDDEN_SEED = 0, 1
+VISIBLE_SEED, HIDDEN_SEED = 0, 1
 _FROM_NOTEBOOK: Any = object()
 
 
@@ -17,12 +17,12 @@ def check(exercise: str, answer: Any = _FROM_NOTEBOOK) -> None:
 
     The answer is the function or variable called `exercise`, unless you pass another.
     """
-    display(_judge(exercise, answer, _VISIBLE_SEED))
+    display(_judge(exercise, answer, VISIBLE_SEED))
 
 
 def assert_correct(exercise: str, answer: Any = _FROM_NOTEBOOK) -> None:
     """Raise AssertionError unless the answer is right on inputs that `check` does not use."""
-    feedback = _judge(exercise, answer, _HIDDEN_SEED)
+    feedback = _judge(exercise, answer, HIDDEN_SEED)
     if feedback.status != "correct":
         raise AssertionError(repr(feedback))
 

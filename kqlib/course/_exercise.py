@@ -35,6 +35,8 @@ class Exercise:
     points: int = 2
     n_cases: int = 8
     """More are needed where the result is only yes or no."""
+    replaces: tuple[str, ...] = ()
+    """What the answer is to rebuild and so may not use, such as "kta" or "Polynomial.features"."""
 
     def cases(self, seed: int) -> list[Inputs]:
         rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
@@ -45,7 +47,7 @@ class Exercise:
             advice = f"`{self.id}` should be a function. Run the cell that defines it again."
             return Feedback("wrong", advice, hints=self.hints)
         cases = self.cases(seed)
-        got = self._outcomes(answer, cases)
+        got = [run(answer, inputs, self.view, self.replaces) for inputs in cases]
         if all(isinstance(outcome.error, NotImplementedError) for outcome in got):
             advice = "Replace `raise NotImplementedError()` with your code, then run both cells."
             return Feedback("not attempted", advice, hints=self.hints)
@@ -53,8 +55,17 @@ class Exercise:
             for part in right.parts:
                 if not yours.agrees(right, part, self.tolerance):
                     mistake = self._recognise(got, cases, part)
-                    return self._explain(inputs, yours, right, part, mistake)
-        return Feedback("correct", f"`{self.id}` passed all {len(cases)} test inputs.")
+                    explained = self._explain(inputs, yours, right, part, mistake)
+                    return explained if mistake else self._voided(got) or explained
+        passed = Feedback("correct", f"`{self.id}` passed all {len(cases)} test inputs.")
+        return self._voided(got) or passed
+
+    def _voided(self, got: list[Outcome]) -> Feedback | None:
+        for name in (outcome.borrowed for outcome in got if outcome.borrowed):
+            mistake = "This leaves the work to kqlib"
+            advice = f"An answer that uses `kq.{name}` earns nothing here. Compute it yourself."
+            return Feedback("wrong", f"{mistake}. {advice}", mistake, hints=self.hints)
+        return None
 
     def _outcomes(self, function: Callable[..., Any], cases: list[Inputs]) -> list[Outcome]:
         return [run(function, inputs, self.view) for inputs in cases]

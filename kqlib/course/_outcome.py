@@ -4,11 +4,13 @@ import copy
 import traceback
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from cvxopt import matrix, spmatrix
+
+from kqlib.course._borrowing import watch
 
 Inputs = dict[str, Any]
 View = Callable[[Any, Inputs], dict[str, Any]]
@@ -47,6 +49,7 @@ class Outcome:
     parts: dict[str, np.ndarray] = field(default_factory=dict)
     error: BaseException | None = None
     problem: str = ""  # why there are no parts
+    borrowed: str = ""  # what it used of kqlib, out of the things that it may not
 
     def agrees(self, other: "Outcome", part: str, tolerance: float) -> bool:
         """Same numbers in this part (a row may be a column), or the same exception."""
@@ -74,12 +77,20 @@ class Outcome:
         return as_text(label, self.parts.get(part, self.result))
 
 
-def run(function: Callable[..., Any], inputs: Inputs, view: View) -> Outcome:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # the feedback says it once, and better
-            result = function(*copy.deepcopy(inputs).values())
-    except (Exception, SystemExit) as error:
-        return Outcome(error=error, problem=_where(error, inputs))
+def run(
+    function: Callable[..., Any], inputs: Inputs, view: View, forbidden: tuple[str, ...] = ()
+) -> Outcome:
+    arguments = list(copy.deepcopy(inputs).values())
+    # Warnings are hidden because the feedback says it once, and better.
+    with warnings.catch_warnings(action="ignore"), watch(forbidden, arguments) as used:
+        try:
+            result = function(*arguments)
+        except (Exception, SystemExit) as error:
+            return Outcome(error=error, problem=_where(error, inputs))
+    return replace(_viewed(result, inputs, view), borrowed=used[0] if used else "")
+
+
+def _viewed(result: Any, inputs: Inputs, view: View) -> Outcome:
     if result is None:
         return Outcome(problem="Your function returned nothing. Does it end with `return`?")
     try:

@@ -1,0 +1,60 @@
+"""Notice when an answer uses the part of kqlib that it was meant to rebuild.
+
+Calls are watched as they happen, so an alias or a helper in between makes no difference.
+"""
+
+import functools
+import inspect
+import operator
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+import kqlib
+
+
+@contextmanager
+def watch(names: tuple[str, ...], arguments: list[Any]) -> Iterator[list[str]]:
+    """Collect which of these names are used, other than by way of the arguments we passed."""
+    used: list[str] = []
+    if not names:
+        yield used
+        return
+    watched = {code: name for name in names for code in _code_ids(name)}
+
+    def on_event(frame: FrameType, event: str, _: Any) -> None:
+        name = watched.get(id(frame.f_code)) if event == "call" and not used else None
+        if name and not _by_way_of(arguments, frame, any_method="." not in name):
+            used.append(name)
+
+    previous = sys.getprofile()
+    sys.setprofile(on_event)
+    try:
+        yield used
+    finally:
+        sys.setprofile(previous if callable(previous) else None)
+
+
+@functools.cache
+def _code_ids(name: str) -> list[int]:
+    """The code of a function or method, or of all that a class itself defines."""
+    thing = operator.attrgetter(name)(kqlib)
+    members = vars(thing).values() if inspect.isclass(thing) else [thing]
+    functions = [inspect.unwrap(getattr(member, "fget", member)) for member in members]
+    return [id(function.__code__) for function in functions if inspect.isfunction(function)]
+
+
+def _by_way_of(arguments: list[Any], frame: FrameType | None, any_method: bool) -> bool:
+    """Whether this call, or one that led to it, is a call of one of the arguments."""
+    while frame:
+        for argument in arguments:
+            function = argument.func if isinstance(argument, functools.partial) else argument
+            if frame.f_code is getattr(function, "__code__", None):
+                return True
+            is_self = argument is not None and frame.f_locals.get("self") is argument
+            if is_self and (any_method or frame.f_code.co_name == "__call__"):
+                return True
+        frame = frame.f_back
+    return False
