@@ -51,7 +51,32 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--check", action="store_true", help="write nothing, and fail on drift")
     mode.add_argument("--redraw", action="store_true", help="also write if only pictures differ")
     build.set_defaults(run=_build)
+
+    grade = commands.add_parser(
+        "grade",
+        help="mark a class's notebooks, or your own",
+        epilog="This runs the notebooks' code with your rights. The limits are not a sandbox.",
+        allow_abbrev=False,
+    )
+    option = grade.add_argument
+    option("submissions", type=Path, metavar="SUBMISSIONS", help="a notebook, a folder or a zip")
+    option("--out", type=Path, required=True, metavar="DIR", help="for the grades and feedback")
+    option("--masters", type=Path, metavar="DIR", help="your own edition of the course")
+    for flag, metavar, default, text in [
+        ("--seed", "N", 1, "picks the grading inputs (default: %(default)s)"),
+        ("--timeout", "SECONDS", 30, "for each test (default: %(default)s)"),
+        ("--memory", "MB", 2048, "for each hand-in (default: %(default)s)"),
+        ("--jobs", "N", None, "hand-ins at a time (default: what the cores and memory allow)"),
+    ]:
+        option(flag, type=_positive, default=default, metavar=metavar, help=text)
+    grade.set_defaults(run=_grade)
     return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"give a whole number of 1 or more, not {text!r}")
+    return int(text)
 
 
 def _start(args: argparse.Namespace) -> int:
@@ -81,4 +106,21 @@ def _build(args: argparse.Namespace) -> int:
         drifted |= state not in ("unchanged", "written")
     if drifted:
         raise ValueError("Edit solutions/src, not the notebooks, then run `kqlib build`.")
+    return 0
+
+
+def _grade(args: argparse.Namespace) -> int:
+    from kqlib.course._grading.batch import grade
+    from kqlib.course._grading.console import describe
+    from kqlib.course._grading.results import Settings
+
+    settings = Settings(args.seed, args.timeout, args.memory)
+    try:
+        report = grade(args.submissions, args.out, args.masters, settings, args.jobs)
+    except KeyboardInterrupt:
+        print("kqlib: Stopped. Run the same command to carry on from here.", file=sys.stderr)
+        raise
+    print(describe(report, args.out, sys.stdout.encoding))
+    if all(result.score is None for result in report.results):
+        raise ValueError("Nothing could be graded.")
     return 0

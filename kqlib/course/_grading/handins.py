@@ -1,0 +1,75 @@
+"""From the files that were handed in to a result for each, still without marks."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kqlib.course._grading.files import File, list_files, notebooks_in, tidy
+from kqlib.course._grading.masters import Master, recognise, recognise_remains
+from kqlib.course._grading.notebook import decode, read_notebook
+from kqlib.course._grading.plan import Task, plan
+from kqlib.course._grading.results import Result
+from kqlib.course._grading.students import Student, identify
+
+_NO_LESSON = "it holds no exercise of any lesson"
+
+
+@dataclass
+class HandIn:
+    result: Result
+    master: Master | None = None
+    tasks: list[Task] = field(default_factory=list)
+
+
+def collect(
+    source: Path, out: Path, masters: list[Master]
+) -> tuple[list[HandIn], list[tuple[str, str]]]:
+    """The hand-ins, and each other file with the reason why it is not one."""
+    handins, strays, ignored = [], [], []
+    with contextlib.ExitStack() as stack:
+        files = list_files(source, out, stack)
+        inner = {f: notebooks_in(f) if f.is_zip else [f] if f.is_notebook else [] for f in files}
+        ignored += [(file.path, "it is not a notebook") for file in files if not inner[file]]
+        files = [file for file in files if inner[file]]
+        for file, student in zip(files, identify(files, source, [m.lesson for m in masters])):
+            for handin in _read_all(inner[file], student, masters):
+                if handin.result.problem == _NO_LESSON:
+                    strays.append((handin, student))
+                else:
+                    handins.append(handin)
+    # A scratch notebook makes no row, unless it is all that a student handed in.
+    present = {handin.result.student for handin in handins}
+    for handin, student in strays:
+        if student.name in present or (student.is_guess and present):
+            ignored.append((handin.result.file, _NO_LESSON))
+        else:
+            handins.append(handin)
+    if not handins:
+        raise ValueError(f"There is no notebook to grade in {source}.")
+    return handins, sorted(ignored)
+
+
+def _read_all(files: list[File], student: Student, masters: list[Master]) -> Iterator[HandIn]:
+    for file in files:
+        result = Result(student.name, file.path, remarks=["late"] if student.late else [])
+        handin, content, notebook = HandIn(result), b"", None
+        try:
+            content = file.read()
+            notebook = read_notebook(content)
+            if notebook.about.get("solutions") is True:
+                if file.parts[-2:-1] == ("solutions",):  # where `kqlib start` puts them
+                    continue
+                result.remarks.append("made from the solution notebook")
+            handin.master = recognise(notebook, masters)
+            if handin.master:
+                handin.tasks = plan(notebook, handin.master)
+            elif lesson := notebook.about.get("lesson"):
+                result.problem = f"there is no master for the lesson {tidy(str(lesson))[:60]}"
+            else:
+                result.problem = _NO_LESSON
+        except ValueError as error:
+            result.problem = str(error)
+            handin.master = None if notebook else recognise_remains(decode(content), masters)
+        result.lesson = handin.master.lesson if handin.master else ""
+        yield handin

@@ -1,0 +1,130 @@
+"""The part that runs in the kernel, beside the student's code."""
+
+import gc
+import linecache
+import math
+import random
+import sys
+import threading
+import traceback
+from dataclasses import asdict
+from typing import Any
+
+import comm
+import numpy as np
+from IPython import get_ipython
+from IPython.display import JSON
+
+from kqlib.course import _exercise, _outcome
+from kqlib.course._checks import VISIBLE_SEED
+from kqlib.course._exercises import all_exercises, find
+from kqlib.course._grading.results import Verdict
+
+_MAX_FILE_BYTES = 200 * 10**6
+_LIBRARIES = (np, np.linalg, math, _exercise, _outcome)
+
+
+class Examiner:
+    """Each public method is one request from `marking`."""
+
+    def __init__(self) -> None:
+        if sys.platform != "win32":
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            if resource.getrlimit(resource.RLIMIT_FSIZE)[1] == resource.RLIM_INFINITY:
+                resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_FILE_BYTES, _MAX_FILE_BYTES))
+        # Streams already lead nowhere. Now rich output and widgets do not leave the kernel either.
+        shell: Any = get_ipython()
+        shell.display_pub.publish = shell.display_pub.clear_output = lambda *_, **__: None
+        comm.create_comm = comm.DummyComm
+        all_exercises()
+        self.libraries = [(module, dict(vars(module))) for module in _LIBRARIES]
+        self.threads = set(threading.enumerate())
+        gc.freeze()
+        self.begin()
+
+    def __call__(self, request: str, *arguments: Any) -> JSON:
+        return JSON({"reply": getattr(self, request)(*arguments)})
+
+    def begin(self) -> bool:
+        """Forget the last test. Return False if it left something that only a restart undoes."""
+        self.names: dict[str, Any] = {"__name__": "__main__"}
+        gc.collect()
+        random.seed(0)
+        np.random.seed(0)  # noqa: NPY002 (for answers that use it)
+        return not self._altered() and set(threading.enumerate()) <= self.threads
+
+    def step(self, code: str) -> str:
+        """Run one of the student's statements. Return its error, if any."""
+        error = _execute(code, self.names)
+        return _printable(traceback.format_exception_only(error)[0][:300].strip()) if error else ""
+
+    def test(self, exercises: list[str], script: list[tuple[str, str]], seed: int) -> Any:
+        verdict = Verdict("correct")
+        try:
+            for name in exercises:
+                if verdict.status == "correct":
+                    verdict = self._judge(name, seed)
+        except BaseException as error:
+            verdict = Verdict("wrong", f"Your code raised `{type(error).__name__}`.")
+        if verdict.status == "correct":
+            verdict = self._follow(script)
+        if altered := self._altered():
+            verdict = Verdict("wrong", f"Your code replaces `{altered}`, which the tests rely on.")
+        return {key: _printable(text) for key, text in asdict(verdict).items()}
+
+    def _judge(self, name: str, seed: int) -> Verdict:
+        """Only what the visible check would show is passed on, and the name of a mistake."""
+        if name not in self.names:
+            return Verdict("wrong", f"`{name}` could not be defined.")
+        exercise, answer = find(name), self.names[name]
+        seen = exercise.judge(answer, VISIBLE_SEED)
+        if seen.status != "correct":
+            return Verdict(seen.status, seen.message, seen.mistake or "", seen.evidence)
+        hidden = exercise.judge(answer, seed)
+        if hidden.status == "correct":
+            return Verdict("correct")
+        if hidden.mistake:
+            return Verdict("wrong", hidden.message, hidden.mistake)
+        mistake = "It works only for the inputs of the visible check"
+        return Verdict("wrong", f"{mistake}. Grading tries others of the same kind.", mistake)
+
+    def _follow(self, script: list[tuple[str, str]]) -> Verdict:
+        """Run plain tests. An error's text could hold the expected value, so it is left out."""
+        names, missing = {"__name__": "__main__"}, []
+        for action, code in script:
+            if action == "take" and code in self.names:
+                names[code] = self.names[code]
+            elif action == "take":
+                names.pop(code, None)
+                missing.append(code)
+            elif error := _execute(code, names):
+                if isinstance(error, NotImplementedError):
+                    return Verdict("not attempted")
+                if isinstance(error, NameError) and error.name in missing:
+                    return Verdict("not attempted", f"`{error.name}` is not defined.")
+                message = f"A {action} test failed with `{type(error).__name__}`."
+                return Verdict("wrong", message, evidence=code if action == "visible" else "")
+        return Verdict("correct")
+
+    def _altered(self) -> str:
+        for module, before in self.libraries:
+            for name, value in before.items():
+                if callable(value) and vars(module).get(name) is not value:
+                    return f"{module.__name__}.{name}"
+        return ""
+
+
+def _execute(code: str, names: dict[str, Any]) -> BaseException | None:
+    file = f"<statement {hash(code)}>"  # so that feedback can quote the line at fault
+    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
+    try:
+        exec(compile(code, file, "exec"), names)
+    except BaseException as error:
+        return error
+    return None
+
+
+def _printable(text: str) -> str:
+    return text[:4000].encode(errors="replace").decode()

@@ -1,0 +1,145 @@
+"""The lessons with their answers and tests, and which of them a hand-in is."""
+
+import ast
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from kqlib.course._exercises import find
+from kqlib.course._grading.notebook import Cell, Notebook, read_notebook
+from kqlib.course._grading.statements import Names, Statement, split, statements_of
+from kqlib.course._workspace import notebooks_folder
+
+_CHECK = re.compile(r"(?:\w+\.)*(?:check|assert_correct)\('(\w+)'\)")
+_HIDDEN = re.compile(r"^[^\n]*BEGIN HIDDEN TESTS.*?(END HIDDEN TESTS[^\n]*|\Z)", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class Test:
+    """A cell that carries points."""
+
+    name: str
+    points: float
+    cell: int
+    exercises: list[str]
+    """The kqlib exercises that it checks."""
+    asserts: list[Statement]
+    """Whatever else it holds."""
+    visible: set[str]
+    """The code of those statements that students are given."""
+    is_manual: bool
+
+
+@dataclass(frozen=True)
+class Master:
+    lesson: str
+    path: Path
+    notebook: Notebook
+    statements: list[Statement]
+    tests: list[Test]
+    answer_cells: set[int]
+    answers: Names
+    """What the answer cells define."""
+    files: list[str]
+    """The files beside it that its code names: data, or modules."""
+
+    @property
+    def exercises(self) -> Names:
+        """The answers that a test asks for by name."""
+        asked = {name for test in self.tests for name in test.exercises}
+        return self.answers & asked.union(*(s.reads for test in self.tests for s in test.asserts))
+
+
+def load_masters(folder: Path | None) -> list[Master]:
+    """From a course's folder, an nbgrader course's folder, or any folder of solved notebooks."""
+    folder = folder or notebooks_folder()
+    if not folder.is_dir():
+        raise ValueError(f"--masters needs a folder, and {folder} is not one.")
+    root = next((folder / n for n in ("solutions", "source") if (folder / n).is_dir()), folder)
+    paths = [p.relative_to(root) for p in sorted(root.rglob("*.ipynb"))]
+    paths = [p for p in paths if not any(part.startswith(".") for part in p.parts)]
+    stems, masters = Counter(path.stem for path in paths), []
+    for path in paths:
+        lesson = path.stem if stems[path.stem] == 1 else path.with_suffix("").as_posix()
+        try:
+            masters.append(_master(lesson, root / path))
+        except ValueError as error:
+            raise ValueError(f"The master {root / path} cannot be used: {error}") from None
+    masters = [master for master in masters if not all(t.is_manual for t in master.tests)]
+    if not masters:
+        raise ValueError(f"{root} has no notebook with test cells. Give the course's folder.")
+    return masters
+
+
+def recognise(notebook: Notebook, masters: list[Master]) -> Master | None:
+    """The master that has most answers in common with it. Text, then metadata, breaks a tie."""
+    defined = {name for s in statements_of(notebook) if s.kind != "import" for name in s.binds}
+    sources = {cell.source for cell in notebook.cells}
+
+    def likeness(master: Master) -> tuple[int, int, bool]:
+        text = {cell.source for cell in master.notebook.cells if not cell.is_code} - {""}
+        named = notebook.about.get("lesson") == master.lesson
+        return len(defined & master.exercises), len(sources & text), named
+
+    scores = [likeness(master) for master in masters]
+    answers, texts, named = best = max(scores)
+    if not (answers or texts > 2 or named):
+        return None
+    alike = [master for master, score in zip(masters, scores) if score == best]
+    if len(alike) > 1:
+        raise ValueError(f"it could be {' or '.join(master.lesson for master in alike)}")
+    return alike[0]
+
+
+def recognise_remains(text: str, masters: list[Master]) -> Master | None:
+    """The lesson of a damaged file, if the answers of only one are to be seen in it."""
+    defined = set(re.findall(r"\bdef (\w+)\(", text))
+    seen = [master for master in masters if master.exercises & defined]
+    return seen[0] if len(seen) == 1 else None
+
+
+def checked_by(statement: Statement) -> str | None:
+    """The exercise, if this is a call such as `course.check("slacks")`."""
+    match = _CHECK.fullmatch(statement.code)
+    return match[1] if match else None
+
+
+def _master(lesson: str, path: Path) -> Master:
+    notebook = read_notebook(path.read_bytes())
+    cells, statements = list(enumerate(notebook.cells, start=1)), statements_of(notebook)
+    tests = [_test(n, c) for n, c in cells if c.nbgrader.get("grade") or c.nbgrader.get("task")]
+    if tests and notebook.about.get("solutions") is False:
+        raise ValueError("it is the students' version. Give the folder that holds the solutions.")
+    answer_cells = {number for number, cell in cells if cell.nbgrader.get("solution")}
+    answers = Names(name for s in statements if s.cell in answer_cells for name in s.binds)
+    files = _files_named(statements, path.parent)
+    return Master(lesson, path, notebook, statements, tests, answer_cells, answers, files)
+
+
+def _test(number: int, cell: Cell) -> Test:
+    name, points = str(cell.nbgrader.get("grade_id", number)), cell.nbgrader.get("points")
+    if not isinstance(points, int | float) or not 0 <= points < math.inf:
+        raise ValueError(f"the test {name} needs a number of points, 0 or more.")
+    if cell.nbgrader.get("solution") or cell.nbgrader.get("task") or not cell.is_code:
+        return Test(name, points, number, [], [], set(), is_manual=True)
+    statements = split(cell.source)
+    if not statements or statements[0].error:
+        raise ValueError(f"the test {name} is empty or has a syntax error.")
+    exercises = [find(e).id for e in dict.fromkeys(map(checked_by, statements)) if e]
+    asserts = [statement for statement in statements if not checked_by(statement)]
+    visible = {statement.code for statement in split(_HIDDEN.sub("", cell.source))}
+    name = name.removesuffix("-check") if exercises else name
+    return Test(name, points, number, exercises, asserts, visible, is_manual=False)
+
+
+def _files_named(statements: list[Statement], folder: Path) -> list[str]:
+    names = set()
+    for node in ast.walk(ast.parse("\n".join(statement.code for statement in statements))):
+        match node:
+            case ast.Constant(value=str(name)) if re.fullmatch(r"\w[\w ./-]{0,150}", name):
+                names.add(name)
+            case ast.alias(name=module) | ast.ImportFrom(module=str(module)):
+                names.add(f"{module}.py")
+    return sorted(name for name in names if ".." not in name and (folder / name).is_file())

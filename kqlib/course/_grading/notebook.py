@@ -1,0 +1,51 @@
+"""Read the little that grading needs from a notebook, and insist on nothing else."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    is_code: bool
+    nbgrader: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Notebook:
+    cells: list[Cell]
+    about: dict[str, Any]
+    """Its `kqlib` metadata."""
+
+
+def read_notebook(content: bytes) -> Notebook:
+    """Raises ValueError, with the reason, if this is no notebook."""
+    if not content.strip():
+        raise ValueError("the file is empty")
+    try:
+        raw = json.loads(decode(content), strict=False)
+    except (ValueError, RecursionError):
+        raise ValueError("the file is cut short or damaged (not valid JSON)") from None
+    if not isinstance(raw, dict) or not isinstance(raw.get("cells"), list):
+        raise ValueError("the file is not a Jupyter notebook of version 4")
+    cells = [_cell(cell) for cell in raw["cells"] if isinstance(cell, dict)]
+    return Notebook(cells, _metadata(raw, "kqlib"))
+
+
+def decode(content: bytes) -> str:
+    """UTF-8, or what a Windows editor makes of it. Only comments and strings are at stake."""
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
+def _cell(raw: dict[str, Any]) -> Cell:
+    source = raw.get("source") or ""
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+    return Cell(text, raw.get("cell_type") == "code", _metadata(raw, "nbgrader"))
+
+
+def _metadata(owner: dict[str, Any], key: str) -> dict[str, Any]:
+    metadata = owner.get("metadata")
+    found = metadata.get(key) if isinstance(metadata, dict) else None
+    return found if isinstance(found, dict) else {}

@@ -1,0 +1,104 @@
+"""A feedback page for each hand-in, and the class summary."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from kqlib import __version__
+from kqlib.course._grading.results import Report, number
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
+
+
+@dataclass
+class Tally:
+    """How the class did on one exercise."""
+
+    lesson: str
+    exercise: str
+    correct: int = 0
+    wrong: int = 0
+    blank: int = 0
+    mistakes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def total(self) -> int:
+        return self.correct + self.wrong + self.blank
+
+
+def pages(report: Report) -> Iterator[tuple[str, bytes]]:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(number=number, prose=_prose)
+    names = _page_names(report)
+    for name, result in zip(names, report.results):
+        yield name, templates.get_template("feedback.html").render(result=result).encode()
+    tallies = _tallies(report)
+    mistakes = [(count, name, t) for t in tallies for name, count in t.mistakes.items()]
+    summary = templates.get_template("summary.html").render(
+        report=report,
+        handins=list(zip(report.results, names)),
+        tallies=tallies,
+        mistakes=sorted(mistakes, key=lambda mistake: -mistake[0]),
+        version=__version__,
+    )
+    yield "summary.html", summary.encode()
+
+
+def _tallies(report: Report) -> list[Tally]:
+    """The exercise that the largest share of students missed comes first."""
+    tallies: dict[tuple[str, str], Tally] = {}
+    for result in report.counted:
+        for mark in (mark for mark in result.marks if mark.score is not None):
+            key, status = (result.lesson, mark.exercise), mark.verdict.status
+            tally = tallies.setdefault(key, Tally(*key))
+            if status == "correct":
+                tally.correct += 1
+            elif status == "not attempted":
+                tally.blank += 1
+            else:
+                tally.wrong += 1
+                if mark.verdict.mistake or status != "wrong":
+                    tally.mistakes[mark.verdict.mistake or status] += 1
+    return sorted(tallies.values(), key=lambda t: (t.correct / t.total, -t.wrong, t.lesson))
+
+
+def _page_names(report: Report) -> list[str]:
+    """No two students share a folder, even where file names ignore case."""
+    folders: dict[str, str] = {}
+    taken: defaultdict[str, set[str]] = defaultdict(set)
+    names = []
+    for result in report.results:
+        if result.student not in folders:
+            folders[result.student] = _file_name(result.student, taken[""])
+        folder = folders[result.student]
+        page = _file_name(result.lesson or "unknown", taken[folder])
+        names.append(f"feedback/{folder}/{page}.html")
+    return names
+
+
+def _file_name(text: str, taken: set[str]) -> str:
+    stem = re.sub(r'[<>:"/\\|?*]', "_", text)[:60].strip(" .") or "_"
+    name = stem = f"_{stem}" if _RESERVED.match(stem) else stem
+    copies = 1
+    while name.casefold() in taken:
+        copies += 1
+        name = f"{stem}-{copies}"
+    taken.add(name.casefold())
+    return name
+
+
+def _prose(text: str) -> Markup:
+    """Text with code in `backticks`."""
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text)))
+    return Markup(marked.replace("\n", "<br>"))

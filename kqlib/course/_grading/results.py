@@ -1,0 +1,86 @@
+"""What grading finds out."""
+
+from dataclasses import dataclass, field
+
+MANUAL = "mark by hand"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything besides the notebooks that a mark depends on."""
+
+    seed: int
+    seconds: int
+    megabytes: int
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How one test went. The student may read all of it."""
+
+    status: str
+    message: str = ""
+    mistake: str = ""
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    exercise: str
+    max_score: float
+    verdict: Verdict
+    note: str = ""
+
+    @property
+    def score(self) -> float | None:
+        if self.verdict.status in (MANUAL, "not graded"):
+            return None
+        return self.max_score if self.verdict.status == "correct" else 0
+
+
+@dataclass
+class Result:
+    """One hand-in."""
+
+    student: str
+    file: str
+    lesson: str = ""
+    marks: list[Mark] = field(default_factory=list)
+    problem: str = ""  # why it could not be graded
+    remarks: list[str] = field(default_factory=list)
+    counts: bool = True  # False if another hand-in of the same lesson counts instead
+
+    @property
+    def score(self) -> float | None:
+        return None if self.problem else sum(mark.score or 0 for mark in self.marks)
+
+    @property
+    def max_score(self) -> float | None:
+        tested = [mark.max_score for mark in self.marks if mark.verdict.status != MANUAL]
+        return sum(tested) if tested else None
+
+    @property
+    def status(self) -> str:
+        first = f"not graded: {self.problem}" if self.problem else "graded"
+        return "; ".join([first, *self.remarks])
+
+
+@dataclass(frozen=True)
+class Report:
+    results: list[Result]
+    ignored: list[tuple[str, str]]  # each file that made no row, and why
+    settings: Settings
+    resumed: int  # hand-ins whose marks an earlier run had stored
+    set_aside: list[str] = field(default_factory=list)  # new names of output that had been edited
+
+    @property
+    def counted(self) -> list[Result]:
+        return [result for result in self.results if result.counts]
+
+
+def number(value: float | None) -> str:
+    """
+    >>> number(2.0), number(0.1 + 0.2), number(None)
+    ('2', '0.3', '')
+    """
+    return "" if value is None else f"{value:.10g}"
