@@ -14,7 +14,8 @@ from tqdm import tqdm
 from kqlib.course._checks import HIDDEN_SEED
 from kqlib.course._grading.guard import Guard
 from kqlib.course._grading.handins import HandIn, collect
-from kqlib.course._grading.kernel import Kernel, NoKernelError
+from kqlib.course._grading.kernel import Kernel, NoKernelError, Shared
+from kqlib.course._grading.launcher import Launcher
 from kqlib.course._grading.marking import verdicts
 from kqlib.course._grading.masters import Master, load_masters
 from kqlib.course._grading.pages import pages
@@ -69,7 +70,7 @@ def _mark_all(
             waiting.setdefault(key, []).append(handin)
         else:
             _fill(handin, None)
-    resumed, stop = 0, threading.Event()
+    resumed = 0
     for key in list(waiting):
         if stored := store.recall(key):
             for handin in waiting.pop(key):
@@ -79,7 +80,7 @@ def _mark_all(
     def mark(key: str) -> int:
         first, found = waiting[key][0], None
         try:
-            with contextlib.closing(Kernel(settings, _files(first), guard, stop)) as kernel:
+            with contextlib.closing(Kernel(shared, _files(first))) as kernel:
                 found = verdicts(first.tasks, kernel, settings)
                 store.remember(key, found)
         except NoKernelError as error:
@@ -94,9 +95,11 @@ def _mark_all(
     total = resumed + sum(map(len, waiting.values()))
     with (
         contextlib.closing(Guard()) as guard,
+        contextlib.closing(Launcher()) as launcher,
         tqdm(desc=label, total=total, initial=resumed, unit="notebook") as progress,
         ThreadPoolExecutor(jobs) as pool,
     ):
+        shared = Shared(settings, guard, launcher, threading.Event())
         try:
             running = {pool.submit(mark, key) for key in waiting}
             while running:  # on Windows, Ctrl-C cannot interrupt a wait that has no timeout
@@ -104,7 +107,7 @@ def _mark_all(
                 for future in done:
                     progress.update(future.result())
         finally:
-            stop.set()
+            shared.stop.set()
             pool.shutdown(cancel_futures=True)
     return resumed
 

@@ -1,7 +1,6 @@
 """From the files that were handed in to a result for each, still without marks."""
 
 import contextlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from kqlib.course._grading.results import Result
 from kqlib.course._grading.students import Student, identify
 
 _NO_LESSON = "it holds no exercise of any lesson"
+_SOLVED = "made from the solution notebook"
 
 
 @dataclass
@@ -33,7 +33,11 @@ def collect(
         ignored += [(file.path, "it is not a notebook") for file in files if not inner[file]]
         files = [file for file in files if inner[file]]
         for file, student in zip(files, identify(files, source, [m.lesson for m in masters])):
-            for handin in _read_all(inner[file], student, masters):
+            for notebook in inner[file]:
+                handin = _read(notebook, student, masters)
+                is_given = notebook.parts[-2:-1] == ("solutions",)  # as `kqlib start` leaves them
+                if is_given and _SOLVED in handin.result.remarks and source.suffix != ".ipynb":
+                    continue
                 if handin.result.problem == _NO_LESSON:
                     strays.append((handin, student))
                 else:
@@ -50,26 +54,23 @@ def collect(
     return handins, sorted(ignored)
 
 
-def _read_all(files: list[File], student: Student, masters: list[Master]) -> Iterator[HandIn]:
-    for file in files:
-        result = Result(student.name, file.path, remarks=["late"] if student.late else [])
-        handin, content, notebook = HandIn(result), b"", None
-        try:
-            content = file.read()
-            notebook = read_notebook(content)
-            if notebook.about.get("solutions") is True:
-                if file.parts[-2:-1] == ("solutions",):  # where `kqlib start` puts them
-                    continue
-                result.remarks.append("made from the solution notebook")
-            handin.master = recognise(notebook, masters)
-            if handin.master:
-                handin.tasks = plan(notebook, handin.master)
-            elif lesson := notebook.about.get("lesson"):
-                result.problem = f"there is no master for the lesson {tidy(str(lesson))[:60]}"
-            else:
-                result.problem = _NO_LESSON
-        except ValueError as error:
-            result.problem = str(error)
-            handin.master = None if notebook else recognise_remains(decode(content), masters)
-        result.lesson = handin.master.lesson if handin.master else ""
-        yield handin
+def _read(file: File, student: Student, masters: list[Master]) -> HandIn:
+    result = Result(student.name, file.path, remarks=["late"] if student.late else [])
+    handin, content, notebook = HandIn(result), b"", None
+    try:
+        content = file.read()
+        notebook = read_notebook(content)
+        if notebook.about.get("solutions") is True:
+            result.remarks.append(_SOLVED)
+        handin.master = recognise(notebook, masters)
+        if handin.master:
+            handin.tasks = plan(notebook, handin.master)
+        elif lesson := notebook.about.get("lesson"):
+            result.problem = f"there is no master for the lesson {tidy(str(lesson))[:60]}"
+        else:
+            result.problem = _NO_LESSON
+    except ValueError as error:
+        result.problem = str(error)
+        handin.master = None if notebook else recognise_remains(decode(content), masters)
+    result.lesson = handin.master.lesson if handin.master else ""
+    return handin

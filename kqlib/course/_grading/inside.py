@@ -24,6 +24,12 @@ _MAX_FILE_BYTES = 200 * 10**6
 _LIBRARIES = (np, np.linalg, math, _exercise, _outcome)
 
 
+def warm_up() -> None:
+    """Import every check, and spare the garbage collector all that has been imported."""
+    all_exercises()
+    gc.freeze()
+
+
 class Examiner:
     """Each public method is one request from `marking`."""
 
@@ -38,10 +44,9 @@ class Examiner:
         shell: Any = get_ipython()
         shell.display_pub.publish = shell.display_pub.clear_output = lambda *_, **__: None
         comm.create_comm = comm.DummyComm
-        all_exercises()
+        warm_up()
         self.libraries = [(module, dict(vars(module))) for module in _LIBRARIES]
         self.threads = set(threading.enumerate())
-        gc.freeze()
         self.begin()
 
     def __call__(self, request: str, *arguments: Any) -> JSON:
