@@ -52,10 +52,10 @@ def _try_masters(masters: list[Master], settings: Settings, store: Store, jobs: 
             raise ValueError(f"The master {result.file} could not be tried: {result.problem}.")
         for mark in result.marks:
             if mark.verdict.status not in ("correct", MANUAL):
-                why = f"{mark.verdict.status}. {mark.verdict.message}".strip()
+                why = " ".join(f"{mark.verdict.message} {mark.verdict.evidence}".split())
                 raise ValueError(
                     f"The master {result.file} fails its own test {mark.exercise}, so nothing "
-                    f"was graded. Its result: {why}"
+                    f"was graded ({mark.verdict.status}). {why}".strip()
                 )
 
 

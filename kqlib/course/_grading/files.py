@@ -38,7 +38,7 @@ class File:
 
 
 def list_files(source: Path, out: Path, keep_open: contextlib.ExitStack) -> list[File]:
-    """All files in order of path, but for hidden ones and those in the output folder."""
+    """All files in order of path, but for hidden ones and an earlier run's output."""
     if source.is_dir():
         files = list(_in_folder(source, out.resolve()))
     elif not source.exists():
@@ -86,11 +86,13 @@ def _in_folder(root: Path, out: Path) -> Iterator[File]:
 
     for folder, folders, names in os.walk(root, onerror=stop):
         here = Path(folder)
-        folders[:] = [f for f in folders if not _is_hidden(f) and (here / f).resolve() != out]
+        folders[:] = [f for f in folders if not _is_hidden(f)]
         for name in names + [f for f in folders if (here / f).is_symlink()]:
-            if not _is_hidden(name):
-                parts = (here / name).relative_to(root).parts
-                yield File(tuple(map(tidy, parts)), _reader(here / name))
+            parts = (here / name).relative_to(root).parts
+            file = File(tuple(map(tidy, parts)), _reader(here / name))
+            is_output = name.endswith((".csv", ".html")) and here.resolve().is_relative_to(out)
+            if not _is_hidden(name) and not is_output:
+                yield file
 
 
 def _reader(path: Path) -> Callable[[], bytes]:

@@ -4,6 +4,8 @@ import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tqdm import tqdm
+
 from kqlib.course._grading.files import File, list_files, notebooks_in, tidy
 from kqlib.course._grading.masters import Master, recognise, recognise_remains
 from kqlib.course._grading.notebook import decode, read_notebook
@@ -32,13 +34,14 @@ def collect(
         inner = {f: notebooks_in(f) if f.is_zip else [f] if f.is_notebook else [] for f in files}
         ignored += [(file.path, "it is not a notebook") for file in files if not inner[file]]
         files = [file for file in files if inner[file]]
-        for file, student in zip(files, identify(files, source, [m.lesson for m in masters])):
+        students = identify(files, source, [master.lesson for master in masters])
+        for file, student in zip(tqdm(files, "Reading", unit="file", delay=2), students):
             for notebook in inner[file]:
                 handin = _read(notebook, student, masters)
                 is_given = notebook.parts[-2:-1] == ("solutions",)  # as `kqlib start` leaves them
                 if is_given and _SOLVED in handin.result.remarks and source.suffix != ".ipynb":
-                    continue
-                if handin.result.problem == _NO_LESSON:
+                    ignored.append((notebook.path, "it is one of the course's solutions"))
+                elif handin.result.problem == _NO_LESSON:
                     strays.append((handin, student))
                 else:
                     handins.append(handin)

@@ -1,13 +1,18 @@
 """The part that runs in the kernel, beside the student's code."""
 
+import builtins
 import gc
+import getpass
 import linecache
 import math
+import os
 import random
 import sys
 import threading
 import traceback
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import comm
@@ -40,7 +45,10 @@ class Examiner:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             if resource.getrlimit(resource.RLIMIT_FSIZE)[1] == resource.RLIM_INFINITY:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_FILE_BYTES, _MAX_FILE_BYTES))
-        # Streams already lead nowhere. Now rich output and widgets do not leave the kernel either.
+        self.folder, self.nowhere = Path.cwd(), Path(os.devnull).open("w", errors="replace")  # noqa: SIM115
+        vars(sys).update(__stdout__=self.nowhere, __stderr__=self.nowhere)
+        sys.path.append(str(self.folder))
+        # Rich output and widgets do not leave the kernel either.
         shell: Any = get_ipython()
         shell.display_pub.publish = shell.display_pub.clear_output = lambda *_, **__: None
         comm.create_comm = comm.DummyComm
@@ -50,15 +58,20 @@ class Examiner:
         self.begin()
 
     def __call__(self, request: str, *arguments: Any) -> JSON:
-        return JSON({"reply": getattr(self, request)(*arguments)})
+        builtins.input = getpass.getpass = _no_input
+        # IPython would keep a copy of all that is written to its own streams.
+        with redirect_stdout(self.nowhere), redirect_stderr(self.nowhere):
+            return JSON({"reply": getattr(self, request)(*arguments)})
 
     def begin(self) -> bool:
         """Forget the last test. Return False if it left something that only a restart undoes."""
         self.names: dict[str, Any] = {"__name__": "__main__"}
+        os.chdir(self.folder)
         gc.collect()
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002 (for answers that use it)
-        return not self._altered() and set(threading.enumerate()) <= self.threads
+        has_threads = not set(threading.enumerate()) <= self.threads
+        return not (has_threads or self._altered() or self.nowhere.closed)
 
     def step(self, code: str) -> str:
         """Run one of the student's statements. Return its error, if any."""
@@ -129,6 +142,10 @@ def _execute(code: str, names: dict[str, Any]) -> BaseException | None:
     except BaseException as error:
         return error
     return None
+
+
+def _no_input(*_: Any, **__: Any) -> str:
+    raise EOFError("Nobody is there to answer input() during grading.")
 
 
 def _printable(text: str) -> str:

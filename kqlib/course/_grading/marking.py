@@ -55,8 +55,8 @@ def _prepare(
                 fatal[step] = str(error)
                 return None
         # Where cells were moved, a statement may have come before what it needs.
-        early = [step for step in waiting if errors[step].startswith("NameError")]
-        waiting = early if len(early) < len(waiting) else []
+        failed = [step for step in waiting if errors[step]]
+        waiting = failed if len(failed) < len(waiting) else []
     return {step: error for step, error in errors.items() if error}
 
 

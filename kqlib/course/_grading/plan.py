@@ -1,6 +1,6 @@
 """For each test, the few statements of a hand-in that it needs.
 
-Only code counts here, never cell ids or metadata, and nothing is run.
+Answers are found by the names that they define, so no metadata is needed. Nothing is run here.
 """
 
 import builtins
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from kqlib.course._grading.masters import Master, Test, checked_by
 from kqlib.course._grading.notebook import Notebook
 from kqlib.course._grading.results import MANUAL, Verdict
-from kqlib.course._grading.statements import Names, Statement, statements_of
+from kqlib.course._grading.statements import Names, Statement, split, statements_of
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,16 @@ def plan(notebook: Notebook, master: Master) -> list[Task]:
     is_setup = first not in master.answer_cells | {test.cell for test in master.tests}
     setup = [replace(s, cell=0) for s in master.statements if s.cell == first and is_setup]
     statements = _with_effects(setup + statements_of(notebook))
-    return [_task(test, statements, master) for test in master.tests]
+    return [
+        _task(t, statements, master, _ends(t, notebook, statements, master)) for t in master.tests
+    ]
 
 
-def _task(test: Test, statements: list[Statement], master: Master) -> Task:
+def _task(test: Test, statements: list[Statement], master: Master, ends: list[int]) -> Task:
     if test.is_manual:
         return Task(verdict=Verdict(MANUAL, "Your instructor marks this one."))
     script = _script(test, master)
     names = [*test.exercises, *(name for action, name in script if action == "take")]
-    ends = [s.cell for s in statements if _stands_for(s, test)]
     answers = {name: _answer(name, statements, max(ends, default=0)) for name in names}
     for name, answer in answers.items():
         is_vital = name in test.exercises or (answer and answer.error)
@@ -67,10 +68,20 @@ def _leads_to(version: Statement, answer: Statement | None, name: str) -> bool:
     return answer.kind == "other" and name in answer.reads and version.cell <= answer.cell
 
 
-def _stands_for(statement: Statement, test: Test) -> bool:
-    """Whether it is the student's copy of this test. That only tells where the exercise ends."""
-    is_assert = statement.code.startswith("assert ") and statement.code in test.visible
-    return is_assert or checked_by(statement) in test.exercises
+def _ends(test: Test, notebook: Notebook, statements: list[Statement], master: Master) -> list[int]:
+    """The cells where the student has this test. They only tell where the exercise ends."""
+    if test.exercises:
+        return [s.cell for s in statements if checked_by(s) in test.exercises]
+    cells = list(enumerate(notebook.cells, start=1))
+    by_id = [n for n, cell in cells if cell.nbgrader.get("grade_id") == test.name]
+    by_code = [
+        n
+        for n, cell in cells
+        if test.visible and cell.is_code and {s.code for s in split(cell.source)} == test.visible
+    ]
+    later = [cell.source for cell in master.notebook.cells[test.cell :] if cell.source.strip()]
+    by_what_follows = [n - 1 for source in later for n, cell in cells if cell.source == source]
+    return by_id or by_code or by_what_follows[:1]
 
 
 def _answer(name: str, statements: list[Statement], end: int) -> Statement | None:

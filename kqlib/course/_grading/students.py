@@ -46,14 +46,11 @@ def _is_wrapped(paths: list[tuple[str, ...]], outer: str, zipped: bool) -> bool:
     if _MOODLE.match(paths[0][0]):
         return False
     loose = [path[1] for path in paths if len(path) == 2]
-    if paths[0][0] == outer or any(_canvas(name, shortest_id=5) for name in loose):
+    canvas = [match for match in map(_CANVAS.match, loose) if match]
+    # One name such as hw_2024_10_final is likelier to be a date than Canvas's doing.
+    if len({m["name"] for m in canvas}) > 1 or any(len(m["id"]) > 4 for m in canvas):
         return True
-    return zipped and not loose and len({path[1] for path in paths}) > 1
-
-
-def _canvas(name: str, shortest_id: int = 1) -> re.Match[str] | None:
-    match = _CANVAS.match(name)
-    return match if match and len(match["id"]) >= shortest_id else None
+    return paths[0][0] == outer or (zipped and not loose and len({p[1] for p in paths}) > 1)
 
 
 def _student(path: tuple[str, ...], folder: str, lessons: Collection[str]) -> Student:
@@ -62,7 +59,7 @@ def _student(path: tuple[str, ...], folder: str, lessons: Collection[str]) -> St
             return Student(match["name"], match["id"])
     if len(path) > 1:
         return Student(path[0])
-    if match := _canvas(path[0]):
+    if match := _CANVAS.match(path[0]):
         return Student(match["name"], match["id"], late=bool(match["late"]))
     stem = _ENDING.sub("", path[0])
     return Student(folder if stem in lessons else stem, is_guess=True)

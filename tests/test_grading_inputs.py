@@ -1,0 +1,216 @@
+"""Finding hand-ins, and writing the output. Blank notebooks need no kernel, so these are quick."""
+
+import io
+import json
+import unicodedata
+import zipfile
+
+import pytest
+from test_grading import LESSON, as_bytes, bare, code, load, solved, table, with_cells, write
+
+from kqlib.cli import main
+from kqlib.course._grading import files
+from kqlib.course._grading.masters import load_masters, recognise
+from kqlib.course._grading.notebook import read_notebook
+from kqlib.course._grading.plan import plan
+from kqlib.course._workspace import copy_course
+
+BLANK, OTHER = load("lessons"), load("lessons", "08_kernels")
+SCRATCH = bare({"cells": [code("1 + 1")]})
+MASTERS = {master.lesson: master for master in load_masters(None)}
+SIZES = 1_500_000, 2_000_000
+JUNK = {
+    "__MACOSX/ann/._work.ipynb": b"\0\5\26\7",
+    "ann/.ipynb_checkpoints/work-checkpoint.ipynb": BLANK,
+    ".DS_Store": b"",
+    "notes.txt": b"",
+    "Untitled.ipynb": SCRATCH,
+}
+FOLDERS = {"ann/work.ipynb": BLANK, "ann/Untitled.ipynb": SCRATCH, "bo/ps1/x.IPYNB.txt": BLANK}
+CANVAS = {"ann_12345_678_hw_1_2_a.ipynb": BLANK, "bo_LATE_23456_789_hw-1.ipynb": BLANK}
+MOODLE = {
+    "ann_12_assignsubmission_file_/a_1_2_b.ipynb": BLANK,
+    "bo_3_assignsubmission_file/hw.ipynb": BLANK,
+    "cy_4_assignsubmission_onlinetext_/onlinetext.html": b"",
+}
+
+
+def zipped(contents):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, as_bytes(content))
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def grade(tmp_path):
+    def rows(source, *columns):
+        if isinstance(source, dict):
+            source = write(tmp_path / "in", source)
+        assert main(["grade", str(source), "--out", str(tmp_path / "out")]) == 0
+        found = table(tmp_path / "out" / "grades.csv")
+        return [" ".join(row[name] for name in columns or ["student"]) for row in found]
+
+    return rows
+
+
+@pytest.fixture
+def refusal(tmp_path, capsys):
+    def message(*arguments):
+        assert main(["grade", "--out", str(tmp_path / "out"), *map(str, arguments)]) == 1
+        assert not (tmp_path / "out").exists()
+        (line,) = capsys.readouterr().err.splitlines()
+        return line
+
+    return message
+
+
+@pytest.mark.parametrize("layout", [FOLDERS, CANVAS, MOODLE], ids=["folders", "Canvas", "Moodle"])
+@pytest.mark.parametrize("packing", ["folder", "zip", "zip of a folder"])
+def test_layouts(grade, tmp_path, layout, packing):
+    source = layout | JUNK
+    if packing != "folder":
+        source = source if packing == "zip" else {f"week 1/{k}": v for k, v in layout.items()}
+        source = write(tmp_path, {"all.zip": zipped(source)}) / "all.zip"
+    late = "; late" if layout is CANVAS else ""
+    assert grade(source, "student", "lesson", "status") == [
+        f"ann {LESSON} graded",
+        f"bo {LESSON} graded{late}",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["ann/hw_2024_10_final.ipynb"], ["ann"]),
+        (["ann.ipynb", "bo.ipynb", "bo (1).ipynb"], ["ann", "bo"]),
+        (["in/ann/a.ipynb", "in/bo/a.ipynb"], ["ann", "bo"]),
+        (["all/ann_1_2_a.ipynb", "all/bo_3_4_a.ipynb"], ["ann", "bo"]),
+        (["Ann Lee_7_assignsubmission_file_hw.ipynb"], ["Ann Lee"]),
+        (["lee_1_5_a.ipynb", "lee_2_6_a.ipynb", "lee_2_7_a.ipynb"], ["lee (1)", "lee (2)"]),
+        ([f"Lee_{n}_assignsubmission_file/a.ipynb" for n in (1, 2)], ["Lee (1)", "Lee (2)"]),
+        ([unicodedata.normalize("NFD", "Zoë/a.ipynb")], ["Zoë"]),
+    ],
+)
+def test_whose_it_is(grade, names, students):
+    assert grade(dict.fromkeys(names, BLANK)) == students
+
+
+def test_one_notebook(grade, tmp_path):
+    write(tmp_path, {"ann/x.ipynb": BLANK, "bo_LATE_12345_6_x.ipynb": BLANK})
+    assert grade(tmp_path / "ann" / "x.ipynb") == ["ann"]
+    assert grade(tmp_path / "bo_LATE_12345_6_x.ipynb", "student", "status") == ["bo graded; late"]
+
+
+def test_a_learners_own_folder(tmp_path, monkeypatch, capsys):
+    copy_course(tmp_path / "my-course")
+    monkeypatch.chdir(write(tmp_path / "my-course", {"Untitled.ipynb": SCRATCH}))
+    for _ in range(2):
+        assert main(["grade", ".", "--out", "progress"]) == 0
+    rows = table(tmp_path / "my-course" / "progress" / "grades.csv")
+    assert [(r["student"], r["lesson"], r["score"]) for r in rows] == [
+        ("my-course", lesson, "0") for lesson in MASTERS
+    ]
+    assert f"0/{rows[-1]['max_score']}" in capsys.readouterr().out
+
+
+def test_a_students_own_zip(grade):
+    handins = {"ann/a.zip": zipped({"x/a.ipynb": BLANK, "b.ipynb": OTHER}), "bo/a.zip": b"PK"}
+    assert grade(handins, "student", "lesson", "status") == [
+        f"ann {LESSON} graded",
+        "ann 08_kernels graded",
+        "bo  not graded: the zip is damaged or incomplete",
+    ]
+
+
+def test_a_zip_from_macos_keeps_its_accents(grade, tmp_path):
+    content = zipped({"Zoxx/a.ipynb": BLANK}).replace(b"Zoxx", "Zoë".encode())
+    assert grade(write(tmp_path, {"a.zip": content}) / "a.zip") == ["Zoë"]
+
+
+@pytest.mark.parametrize("name", ["../x.ipynb", "a/../../x", "/x.ipynb", "C:/x", "..\\x.ipynb"])
+def test_a_zip_with_a_path_outside_is_refused(refusal, tmp_path, name):
+    write(tmp_path, {"a.zip": zipped({"ann/a.ipynb": BLANK, name: BLANK})})
+    assert "a path outside itself" in refusal(tmp_path / "a.zip")
+
+
+def test_size_limits(refusal, grade, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_ZIP_MB", 2)
+    monkeypatch.setattr(files, "MAX_FILE_MB", 1)
+    small = with_cells(BLANK, lambda cells: [c | {"outputs": []} for c in cells])
+    write(
+        tmp_path, {f"{n}.zip": zipped({"a/a.ipynb": small, "b/b.ipynb": b" " * n}) for n in SIZES}
+    )
+    assert "more than 2 MB" in refusal(tmp_path / f"{SIZES[1]}.zip")
+    assert "over 1 MB" in grade(tmp_path / f"{SIZES[0]}.zip", "status")[1]
+
+
+def test_bad_arguments(refusal, tmp_path):
+    write(tmp_path, {"a.txt": b"", "a.zip": b"PK", "none/a.txt": b"", "in/a/a.ipynb": BLANK})
+    assert "There is no" in refusal(tmp_path / "missing")
+    assert "not a notebook" in refusal(tmp_path / "a.txt")
+    assert "damaged" in refusal(tmp_path / "a.zip")
+    assert "no notebook to grade" in refusal(tmp_path / "none")
+    assert "needs a folder" in refusal(tmp_path / "in", "--out", tmp_path / "a.txt")
+    assert "needs a folder" in refusal(tmp_path / "in", "--masters", tmp_path / "missing")
+    assert "no notebook with test" in refusal(tmp_path / "in", "--masters", tmp_path / "none")
+    assert "students' version" in refusal(tmp_path / "in", "--masters", tmp_path / "in")
+    with pytest.raises(SystemExit, match="2"):
+        refusal(tmp_path / "in", "--seed", 0)  # the visible checks' seed
+
+
+def test_it_fails_if_nothing_could_be_graded(tmp_path):
+    write(tmp_path, {"ann/a.ipynb": b"{"})
+    assert main(["grade", str(tmp_path), "--out", str(tmp_path / "out")]) == 1
+    assert table(tmp_path / "out" / "grades.csv")[0]["score"] == ""
+
+
+def test_names_stay_text(grade, tmp_path):
+    names = ["+1", "-1", "<img src=x>", "=1+1", "@A1", "a;=1", "Ann", "ann", "CON", 'x",y']
+    write(tmp_path, {"a.zip": zipped({f"{name}/<b>.ipynb": BLANK for name in names})})
+    safe = ["'+1", "'-1", "<img src=x>", "'=1+1", "'@A1", "a;'=1", "Ann", "ann", "CON", 'x",y']
+    assert grade(tmp_path / "a.zip") == safe
+    folders = {path.name.lower() for path in (tmp_path / "out" / "feedback").iterdir()}
+    assert {"ann", "ann-2", "_con", "_img src=x_"} < folders
+    pages = "".join(path.read_text("utf-8") for path in (tmp_path / "out").rglob("*.html"))
+    assert "&lt;img src=x&gt;" in pages
+    assert "<img" not in pages
+    assert "<b>.ipynb" not in pages
+
+
+def test_a_second_run_replaces_its_own_output_and_keeps_edits(grade, tmp_path, capsys):
+    out = tmp_path / "out"
+    grade({"ann/a.ipynb": BLANK, "bo/a.ipynb": BLANK})
+    (out / "grades.csv").write_text("adjusted by hand")
+    (tmp_path / "in" / "bo" / "a.ipynb").unlink()
+    assert grade(tmp_path / "in") == ["ann"]
+    assert [path.read_text() for path in out.rglob("*.edited-*")] == ["adjusted by hand"]
+    assert "grades.edited-1.csv" in capsys.readouterr().out
+    assert [path.name for path in (out / "feedback").iterdir()] == ["ann"]
+
+
+def test_stored_marks_are_versioned(grade, tmp_path, capsys):
+    grade({"ann/a.ipynb": BLANK, "bo/a.ipynb": OTHER})
+    record, *marks = sorted((tmp_path / "out" / ".kqlib").iterdir(), reverse=True)
+    marks[0].write_text("{")
+    marks[1].write_text(json.dumps(json.loads(marks[1].read_text()) | {"format": 2}))
+    assert grade(tmp_path / "in", "score") == ["0", "0"]
+    assert "earlier run" not in capsys.readouterr().out
+    record.write_text('{"format": 2}')
+    assert main(["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 1
+    assert "A later kqlib" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("lesson", MASTERS)
+def test_the_lesson_is_known_by_its_content(lesson):
+    mislabelled = load("lessons", lesson) | {"metadata": OTHER["metadata"]}
+    for notebook in bare(load("lessons", lesson)), mislabelled:
+        assert recognise(read_notebook(as_bytes(notebook)), [*MASTERS.values()]).lesson == lesson
+
+
+def test_only_what_an_answer_needs_is_run():
+    answer = "def classify(w, b, X):\n    return np.sign(X @ w + b) * one"
+    notebook = solved(classify=["one = 1\nprint(one)\ntwo = 2", f"{answer}\nclassify(1, 2, 3)"])
+    task = plan(read_notebook(as_bytes(notebook)), MASTERS[LESSON])[0]
+    assert set(task.steps) == {"import numpy as np", "one = 1", answer}

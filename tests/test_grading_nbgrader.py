@@ -1,0 +1,75 @@
+"""Stock nbgrader accepts the notebooks, and gives the same marks.
+
+It is kept out of this environment. Set KQLIB_NBGRADER to its executable in another one.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from test_grading import COURSE, FLIPPED, LESSON, load, points, solved, table, write
+
+from kqlib.cli import main
+
+
+@pytest.fixture
+def nbgrader(tmp_path):
+    """Runs it in a course folder, with this Python as its kernel."""
+    found = shutil.which(os.environ.get("KQLIB_NBGRADER") or "nbgrader")
+    if not found:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("nbgrader was not found. Set KQLIB_NBGRADER to the path of its executable.")
+    program = Path(found).absolute()
+    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    kernel = {"argv": argv, "display_name": "kqlib", "language": "python"}
+    config = b'c.CourseDirectory.course_id = "kqlib"'
+    write(tmp_path, {"jupyter/kernels/python3/kernel.json": kernel, "nbgrader_config.py": config})
+    path = f"{program.parent}{os.pathsep}{os.environ['PATH']}"  # it calls alembic
+    environment = os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter"), "PATH": path}
+
+    def run(*arguments):
+        subprocess.run([program, *arguments], cwd=tmp_path, env=environment, check=True)
+
+    return run
+
+
+def test_the_same_marks(nbgrader, tmp_path):
+    partly = solved(classify=FLIPPED, answer_xor="answer_xor = None")
+    handins = {"right": solved(), "partly": partly, "blank": load("lessons")}
+    write(tmp_path / "submitted", {f"{s}/week/{LESSON}.ipynb": nb for s, nb in handins.items()})
+    write(tmp_path, {f"source/week/{LESSON}.ipynb": load("solutions")})
+    nbgrader("generate_assignment", "week")
+    nbgrader("autograde", "week")
+    nbgrader("export")
+    out = tmp_path / "out"
+    options = ["--out", str(out), "--masters", str(tmp_path)]
+    assert main(["grade", str(tmp_path / "submitted"), *options]) == 0
+
+    def marks(path, key):
+        return {row[key]: (float(row["score"]), float(row["max_score"])) for row in table(path)}
+
+    total = sum(points().values())
+    part = total - points()["classify"] - points()["answer_xor"]
+    expected = {"right": (total, total), "partly": (part, total), "blank": (0, total)}
+    assert marks(out / "grades.csv", "student") == expected
+    assert marks(tmp_path / "grades.csv", "student_id") == expected
+
+
+def test_it_releases_the_same_cells(nbgrader, tmp_path):
+    """Questions differ by design: nbgrader's stub raises, and ours must run untouched."""
+    shutil.copytree(COURSE / "solutions", tmp_path / "source" / "all")
+    nbgrader("generate_assignment", "all", "--no-db")
+    for path in COURSE.glob("lessons/*.ipynb"):
+        theirs = json.loads((tmp_path / "release" / "all" / path.name).read_bytes())["cells"]
+        for ours, their in zip(load("lessons", path.stem)["cells"], theirs, strict=True):
+            source, their_source = "".join(ours["source"]), "".join(their["source"])
+            if their_source == f"{source}\n# YOUR CODE HERE\nraise NotImplementedError()":
+                del ours["metadata"]["nbgrader"]["checksum"]
+                del their["metadata"]["nbgrader"]["checksum"]
+            else:
+                assert source == their_source
+            assert ours["metadata"] == their["metadata"]
