@@ -323,7 +323,7 @@ def test_feedback_says_what_went_wrong(run):
 
 
 def test_feedback_gives_nothing_away(run):
-    assert "only for the inputs of the visible check" in run.page("memorised")
+    assert "but fails on other inputs" in run.page("memorised")
     pages = "".join(path.read_text(encoding="utf-8") for path in run.out.rglob("*.html"))
     assert not re.search("peeked|assert_correct|SOLUTION|<script|https?:", pages)
     assert RIGHT.replace(">", "&gt;") not in run.page("wrong") + run.page("blank")

@@ -24,7 +24,7 @@ from test_grading import (
 )
 
 from kqlib.cli import main
-from kqlib.course._exercises import find
+from kqlib.course._exercises import all_exercises, find
 from kqlib.course._grading import launcher
 from kqlib.course._grading.masters import load_masters
 from kqlib.course._grading.notebook import read_notebook
@@ -133,6 +133,12 @@ def test_every_student_gets_the_inputs_of_the_recorded_seed(tmp_path):
     for name in "ann", "bo":
         assert (tmp_path / name).read_text().splitlines() == visible + hidden
     assert "seed 77" in (tmp_path / "out" / "summary.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", [n for n, e in all_exercises().items() if hasattr(e, "cases")])
+def test_grading_draws_inputs_that_the_visible_check_did_not(name):
+    visible = set(map(repr, find(name).cases(0)))
+    assert sum(repr(case) not in visible for case in find(name).cases(1)) >= find(name).n_cases
 
 
 def test_kernels_that_start_afresh_as_on_windows_and_macos(tmp_path, monkeypatch):

@@ -5,10 +5,10 @@ from typing import Any
 
 from IPython.display import display
 
+from kqlib.course._exercise import HIDDEN_SEED, VISIBLE_SEED
 from kqlib.course._exercises import find
 from kqlib.course._feedback import Feedback
 
-VISIBLE_SEED, HIDDEN_SEED = 0, 1
 _FROM_NOTEBOOK: Any = object()
 
 

@@ -10,6 +10,8 @@ import numpy as np
 from kqlib.course._feedback import Feedback
 from kqlib.course._outcome import Inputs, Outcome, View, as_text, run, whole
 
+VISIBLE_SEED, HIDDEN_SEED = 0, 1
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -39,8 +41,18 @@ class Exercise:
     """What the answer is to rebuild and so may not use, such as "kta" or "Polynomial.features"."""
 
     def cases(self, seed: int) -> list[Inputs]:
+        """Other seeds draw on until `n_cases` inputs are not visible ones, if there are any.
+
+        The repeats stay in, since one may be the only input that exposes a mistake.
+        """
         rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
-        return [self.inputs(rng) for _ in range(self.n_cases)]
+        visible = set() if seed == VISIBLE_SEED else set(map(_spelled, self.cases(VISIBLE_SEED)))
+        cases: list[Inputs] = []
+        new = 0
+        while new < self.n_cases and len(cases) < 10 * self.n_cases:
+            cases.append(self.inputs(rng))
+            new += _spelled(cases[-1]) not in visible
+        return cases
 
     def judge(self, answer: Any, seed: int) -> Feedback:
         if not callable(answer):
@@ -87,3 +99,7 @@ class Exercise:
         return Feedback(
             "wrong", message, mistake.name if mistake else None, "\n".join(lines), self.hints
         )
+
+
+def _spelled(inputs: Inputs) -> str:
+    return repr([v.tolist() if isinstance(v, np.ndarray) else v for v in inputs.values()])

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from tqdm import tqdm
 
-from kqlib.course._checks import HIDDEN_SEED
+from kqlib.course._exercise import HIDDEN_SEED
 from kqlib.course._grading.guard import Guard
 from kqlib.course._grading.handins import HandIn, collect
 from kqlib.course._grading.kernel import Kernel, NoKernelError, Shared

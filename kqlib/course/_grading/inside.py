@@ -21,7 +21,7 @@ from IPython import get_ipython
 from IPython.display import JSON
 
 from kqlib.course import _exercise, _outcome
-from kqlib.course._checks import VISIBLE_SEED
+from kqlib.course._exercise import VISIBLE_SEED
 from kqlib.course._exercises import all_exercises, find
 from kqlib.course._grading.results import Verdict
 
@@ -105,8 +105,8 @@ class Examiner:
             return Verdict("correct")
         if hidden.mistake:
             return Verdict("wrong", hidden.message, hidden.mistake)
-        mistake = "It works only for the inputs of the visible check"
-        return Verdict("wrong", f"{mistake}. Grading tries others of the same kind.", mistake)
+        mistake = "It passes the visible check, but fails on other inputs"
+        return Verdict("wrong", f"{mistake}. Look for a case that it does not cover.", mistake)
 
     def _follow(self, script: list[tuple[str, str]]) -> Verdict:
         """Run plain tests. An error's text could hold the expected value, so it is left out."""
