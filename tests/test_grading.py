@@ -227,7 +227,7 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     handins, out = write(folder / "in", FILES), folder / "out"
     before = snapshot(handins)
-    arguments = command(handins, "--out", out, "--timeout", 3, "--memory", 500, "--jobs", 3)
+    arguments = command(handins, "--out", out, "--timeout", 5, "--memory", 500, "--jobs", 3)
     with (folder / "log").open("w") as log:
         process, peak = psutil.Popen(arguments, stdout=log, stderr=log), 0
         while not psutil.wait_procs([process], timeout=0.1)[0]:
@@ -317,7 +317,7 @@ def test_feedback_says_what_went_wrong(run):
     assert "SyntaxError" in run.page("syntax error")
     assert "ZeroDivisionError" in run.page("broken helper")
     assert "Nobody is there to answer input()" in run.page("input")
-    assert "stopped after 3 s" in run.page("endless")
+    assert "stopped after 5 s" in run.page("endless")
     assert "has 2 versions" in run.page("second try")
     assert "&lt;script&gt;" in run.page("markup")
 

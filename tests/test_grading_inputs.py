@@ -24,6 +24,7 @@ JUNK = {
     "ann/.ipynb_checkpoints/work-checkpoint.ipynb": BLANK,
     ".DS_Store": b"",
     "notes.txt": b"",
+    "ann/reading.ipynb": SCRATCH | {"metadata": {"kqlib": {"lesson": "99_no_exercises"}}},
     "Untitled.ipynb": SCRATCH,
 }
 FOLDERS = {"ann/work.ipynb": BLANK, "ann/Untitled.ipynb": SCRATCH, "bo/ps1/x.IPYNB.txt": BLANK}
@@ -207,6 +208,15 @@ def test_the_lesson_is_known_by_its_content(lesson):
     mislabelled = load("lessons", lesson) | {"metadata": OTHER["metadata"]}
     for notebook in bare(load("lessons", lesson)), mislabelled:
         assert recognise(read_notebook(as_bytes(notebook)), [*MASTERS.values()]).lesson == lesson
+
+
+@pytest.mark.parametrize(
+    "junk", ["%x\n" * 600, "(" * 5000, "1+" * 9999 + "1", "\0", "\ud800"], ids=range(5)
+)
+def test_a_cell_that_defeats_the_parser_changes_nothing(junk):
+    plain, spoilt = solved(), with_cells(solved(), lambda cells: [*cells, code(junk)])
+    plans = [plan(read_notebook(as_bytes(nb)), MASTERS[LESSON]) for nb in (plain, spoilt)]
+    assert plans[0] == plans[1]
 
 
 def test_only_what_an_answer_needs_is_run():

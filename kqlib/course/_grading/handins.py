@@ -68,7 +68,7 @@ def _read(file: File, student: Student, masters: list[Master]) -> HandIn:
         handin.master = recognise(notebook, masters)
         if handin.master:
             handin.tasks = plan(notebook, handin.master)
-        elif lesson := notebook.about.get("lesson"):
+        elif (lesson := notebook.about.get("lesson")) and any(c.nbgrader for c in notebook.cells):
             result.problem = f"there is no master for the lesson {tidy(str(lesson))[:60]}"
         else:
             result.problem = _NO_LESSON

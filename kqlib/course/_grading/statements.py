@@ -13,7 +13,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from kqlib.course._grading.notebook import Notebook
 
 Names = frozenset[str]
-_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture)\b.*|^%time +", re.MULTILINE)
 _DEFINITION = re.compile(r"^[ \t]*def +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
