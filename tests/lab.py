@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome", "msedge"]
@@ -89,6 +90,16 @@ class Lab:
 
     def run_all(self):
         self.command("notebook:run-all-cells")
+
+    def run(self, code):
+        """Open a new notebook with this one cell, and run it."""
+        name = f"scratch{len(list(self.folder.iterdir()))}.ipynb"
+        kernel = {"name": "python3", "display_name": "Python 3"}
+        cells = [nbformat.v4.new_code_cell(f"from kqlib import viz\n{code}")]
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+        nbformat.write(notebook, self.folder / name)
+        self.open(name)
+        self.run_all()
 
     def cells(self):
         return self.page.evaluate(f"{NOTEBOOK}.model.toJSON().cells")

@@ -1,18 +1,24 @@
 """The widgets in real JupyterLab."""
 
 import os
-from itertools import count
 from pathlib import Path
 
-import nbformat
 import pytest
-from lab import find_browser, middle, running_lab, widget_of
+from lab import NOTEBOOK, find_browser, middle, running_lab, widget_of
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 SUPPORT_VECTOR = 11  # a circle on the edge of the band in viz.hard_margin()
-NUMBERS = count()
 LESSONS = sorted(path.name for path in Path(__file__).parents[1].glob("lessons/*.ipynb"))
 CONTROLS = "select, input[type=checkbox], .noUi-target:not([disabled]) .noUi-handle"
+SLIDE_FITS = f"""start => {{
+    const cells = {NOTEBOOK}.content.widgets.map(cell => cell.node);
+    const shown = cells.filter(node => node.classList.contains('jp-deck-mod-visible'));
+    if (shown[0] !== cells[start]) return false;
+    const frame = shown[0].closest('.jp-WindowedPanel-outer').getBoundingClientRect();
+    return shown[0].getBoundingClientRect().top >= Math.max(frame.top, 0)
+        && shown.at(-1).getBoundingClientRect().bottom <= Math.min(frame.bottom, 720);
+}}"""
 
 
 @pytest.fixture(scope="module")
@@ -27,13 +33,7 @@ def lab(tmp_path_factory):
 
 
 def show(lab, code):
-    name = f"scratch{next(NUMBERS)}.ipynb"
-    kernel = {"name": "python3", "display_name": "Python 3"}
-    cells = [nbformat.v4.new_code_cell(f"from kqlib import viz\n{code}")]
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    nbformat.write(notebook, lab.folder / name)
-    lab.open(name)
-    lab.run_all()
+    lab.run(code)
     return lab.plane()
 
 
@@ -127,7 +127,7 @@ Explorer(draw, "", points=([[0, 0]], [1]))"""
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_every_widget_of_the_lesson_answers(lab, lesson):
+def test_the_slides_fit_and_every_widget_answers(lab, lesson):
     lab.open(lesson)
     lab.problems.clear()
     lab.run_all()
@@ -136,6 +136,7 @@ def test_every_widget_of_the_lesson_answers(lab, lesson):
     widgets = sum("kqlib" in output.get("metadata", {}) for output in outputs)
     assert widgets >= 1
     expect(lab.page.locator(".kq-plane")).to_have_count(widgets)
+    assert_every_slide_fits(lab)
     for number in range(widgets):
         plane = lab.plane(number)
         for control in reversed(widget_of(plane).locator(CONTROLS).element_handles()):
@@ -162,3 +163,21 @@ def operate(lab, control):
         control.scroll_into_view_if_needed()
         low, now = (float(control.get_attribute(f"aria-value{end}")) for end in ("min", "now"))
         lab.drag(middle(control), -60 if now > low else 60, 0, steps=1)
+
+
+def assert_every_slide_fits(lab):
+    """Page through the lesson in jupyterlab-deck. Nothing may be cut off, or need scrolling."""
+    page, size = lab.page, lab.page.viewport_size
+    starts = [i for i, c in enumerate(lab.cells()) if c["metadata"]["slideshow"]["slide_type"]]
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = 0")
+    lab.command("deck:start")
+    try:
+        for start in starts:
+            page.wait_for_function(SLIDE_FITS, arg=start, timeout=15_000)
+            lab.command("deck:forward")
+    except PlaywrightTimeoutError:
+        pytest.fail(f"The slide that starts at cell {start} does not fit.")
+    finally:
+        lab.command("deck:stop")
+        page.set_viewport_size(size)

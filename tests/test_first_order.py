@@ -204,3 +204,10 @@ def test_bad_input_is_named(function, measure, kernel, errors, message):
 def test_bad_options_are_named(function, options, message):
     with pytest.raises(ValueError, match=message):
         function(kq.kta, *LINE, kq.Linear(), **options)
+
+
+def test_a_spread_that_is_a_quarter_off_is_not_trusted():
+    X, y = kq.data.separable(8, seed=2)
+    result = kq.monte_carlo(kq.kta, X, y, kq.Gaussian(2), 1, samples=300, seed=0)
+    assert 0.7 < result.std / result.first_order_std < 0.8
+    assert not result.first_order_holds

@@ -11,25 +11,7 @@ from kqlib.course._exercises import all_exercises
 
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))
-SLIDES = {
-    "00": "A2 B1",
-    "01": "A3 A4 A5 A6",
-    "02": "A8 A9 A10 A11",
-    "03": "A7 A12 A13 A14",
-    "04": "A15 A16 A17 A18 B2",
-    "05": "A19 A20 A21",
-    "06": "A22 A30 A31",
-    "07": "A23 A24 A25 A26 B3 B4",
-    "08": "A27 A28 A29 A32 A33 A34 A35 A36 A37",
-    "09": "A38 A39 A40",
-    "10": "B5 B6",
-    "11": "B7 B8 B9",
-    "12": "B10 B11 B12",
-    "13": "B13 B14",
-    "14": "B14 B15",
-    "15": "B15",
-    "16": "A41 A42",
-}
+SLIDES = [f"A{n}" for n in range(2, 43)] + [f"B{n}" for n in range(1, 16)]
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
@@ -37,10 +19,23 @@ def cells(path):
     return nbformat.read(path, as_version=4).cells
 
 
-@each_lesson
-def test_it_teaches_its_slides(path):
-    taught = [slide for cell in cells(path) for slide in cell.metadata.get("slides", [])]
-    assert sorted(taught) == sorted(SLIDES[path.name[:2]].split())
+def sections_by_slide():
+    found = {}
+    for path in LESSONS:
+        for cell in cells(path):
+            if heading := re.match(r"#+ (?!Exercise|Question)(.*)", cell.source):
+                section = f"[{path.name[:2]}, {heading[1]}](../lessons/{path.name})"
+            for slide in cell.metadata.get("slides", []):
+                found.setdefault(slide, []).append(section)
+    return found
+
+
+def test_every_slide_is_taught_where_the_manual_says():
+    taught = sections_by_slide()
+    assert sorted(taught) == sorted(SLIDES)
+    table = (ROOT / "docs" / "slides.md").read_text(encoding="utf-8")
+    listed = dict(re.findall(r"^\| ([AB]\d+) \| .*? \| (.*) \|$", table, re.MULTILINE))
+    assert listed == {slide: "; ".join(sections) for slide, sections in taught.items()}
 
 
 @each_lesson

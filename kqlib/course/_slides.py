@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
-_ROOM = 640
-_LONGEST_TEXT = 420
-_CHARACTERS = 120  # on a line of prose
+_ROOM = 680
+_LONGEST_TEXT = 400
+_CHARACTERS = 140  # on a line of prose
 
 
 def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
@@ -30,20 +30,20 @@ def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
             pieces[-1] += f"\n\n{passage}"
         else:
             pieces.append(passage)
-    opener = next((i for i, piece in enumerate(pieces) if piece.startswith("#")), 0)
+    sections = [i for i, piece in enumerate(pieces) if re.match("#+ (?!Exercise|Question)", piece)]
+    opener = min(sections, default=0)  # this piece keeps the numbers of the talks' slides
     for i, piece in enumerate(pieces):
         yield new_markdown_cell(piece, metadata=cell.metadata if i == opener else {})
 
 
 def mark_slides(notebook: NotebookNode) -> None:
-    """Start a slide at each heading, and a subslide whenever the page is full."""
+    """Start a slide at each heading, and whenever the page is full."""
     used = math.inf
     for cell in notebook.cells:
         height = _height(cell)
-        if cell.cell_type == "markdown" and cell.source.startswith("#"):
+        is_heading = cell.cell_type == "markdown" and cell.source.startswith("#")
+        if is_heading or used + height > _ROOM:
             kind, used = "slide", height
-        elif used + height > _ROOM:
-            kind, used = "subslide", height
         else:
             kind, used = "", used + height
         cell.metadata.slideshow = from_dict({"slide_type": kind})
@@ -52,29 +52,29 @@ def mark_slides(notebook: NotebookNode) -> None:
 def _height(cell: NotebookNode) -> float:
     if cell.cell_type == "markdown":
         return _text_height(cell.source)
-    return 36 + 21 * len(cell.source.splitlines()) + sum(map(_output_height, cell.outputs))
+    return 14 + 19 * len(cell.source.splitlines()) + sum(map(_output_height, cell.outputs))
 
 
 def _text_height(text: str) -> float:
-    height = 20.0
+    height = 0.0
     for block in text.split("\n\n"):
         if block.startswith("#"):
-            height += 70
+            height += 60
         elif block.startswith("$$"):
-            height += 85 + 32 * block.count("\\\\") + 35 * ("\\underbrace" in block)
+            height += 70 + 30 * block.count("\\\\") + 30 * ("\\underbrace" in block)
         else:
             shown = re.sub(r"\\[a-zA-Z]+|[${}*`]", "", block).splitlines()
             lines = sum(math.ceil(len(line) / _CHARACTERS) for line in shown)
-            height += 18 + lines * (36 if block.startswith("|") else 28)
+            height += 14 + lines * (32 if block.startswith("|") else 24)
     return height
 
 
 def _output_height(output: NotebookNode) -> float:
     data = output.get("data", {})
     if "image/png" in data:
-        return 540 if "kqlib" in output.metadata else 420
+        return 500 if "kqlib" in output.metadata else 400
     lines = (output.get("text") or data.get("text/plain", "")).splitlines()
     wrapped = sum(1 + len(line) // _CHARACTERS for line in lines)
     if "kq-feedback" in data.get("text/html", ""):
-        return 50 + 45 * wrapped + 25 * data["text/html"].count("<details>")
-    return 10 + wrapped * (32 if "text/html" in data else 21)
+        return 25 + 35 * wrapped + 22 * data["text/html"].count("<details>")
+    return 10 + wrapped * (30 if "text/html" in data else 19)

@@ -46,15 +46,15 @@ class MonteCarlo:
     def first_order_holds(self) -> bool:
         """False if the draws contradict first order, by more than chance would explain.
 
-        That is a shift above half the first-order standard deviation, or a spread that differs
-        from it by over a fifth, in each case plus three standard errors of the simulation.
+        That is a shift above a quarter of the first-order standard deviation, or a spread that
+        differs from it by over a tenth, in each case plus three standard errors of the simulation.
         """
         if self.first_order_std is None:
             return False
         s, chance = self.first_order_std, 3 / math.sqrt(len(self.values))
         rounding = 1e-13 * self.measured
-        centered = abs(self.shift) <= s * (0.5 + chance) + rounding
-        return centered and abs(self.std - s) <= s * (0.2 + chance / math.sqrt(2)) + rounding
+        centered = abs(self.shift) <= s * (0.25 + chance) + rounding
+        return centered and abs(self.std - s) <= s * (0.1 + chance / math.sqrt(2)) + rounding
 
     @property
     def _constant(self) -> bool:

@@ -28,7 +28,9 @@ def lines(
     X, y = in_the_plane(X, y)
     scenes = []
     for title, (w, b) in named.items():
-        scene = _sides(Scene.around(X, title=title), np.asarray(w, dtype=float), b).points(X, y)
+        scene = _sides(
+            Scene.around(X, one_scale=True, title=title), np.asarray(w, dtype=float), b
+        ).points(X, y)
         scenes.append(scene.add("diamond", new, color="accent"))
     return paint(scenes, alt or f"Lines as classifiers: {', '.join(named)}. {KEY}")
 

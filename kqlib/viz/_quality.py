@@ -97,7 +97,7 @@ def projections() -> Explorer:
         return [scene.add("cross", [low, high], size=0.8)], sentences
 
     alt = "Movable points, projected on the line through the class centres. Bars show the spread."
-    return Explorer(draw, alt, points=data.separable(10), tools=EDIT)
+    return Explorer(draw, alt, points=data.separable(30), tools=EDIT)
 
 
 def _three_measures(X: Array, y: np.ndarray) -> list[str]:

@@ -40,7 +40,7 @@ def error_boxes() -> Explorer:
         chart, value = _intervals(ranges, name, aspect=1), measure(X, y, kernel)
         chart.segments([value, -9], [value, 9], size=0.5, dashed=True)
         sentences = [f"{kind}: {interval}" for kind, interval in ranges.items()]
-        return [plane, chart], [f"As measured, {name} = {value:.4f}.", ".  ".join(sentences)]
+        return [plane, chart], [f"As measured, {name} = {value:.4f}.", *sentences]
 
     alt = "Points in square error boxes, beside the first-order, attained and guaranteed ranges."
     return measure_explorer(draw, alt, slider("Δ", 0.25, 0.01, 0.8, 0.01))
@@ -84,7 +84,7 @@ def branch_and_bound() -> Explorer:
         ]
 
     alt = "A curve of KTA with two peaks, covered by pieces that each have a guaranteed ceiling."
-    return Explorer(draw, alt, splits=slider("splits", 7, 0, 30, 1))
+    return Explorer(draw, alt, splits=slider("splits", 12, 0, 30, 1))
 
 
 def _intervals(named: Mapping[str, Iterable[float]], label: str, aspect: float) -> Scene:

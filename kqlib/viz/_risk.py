@@ -67,7 +67,7 @@ def structural_risk() -> Explorer:
 
     @functools.cache
     def draw(n: str) -> Drawing:
-        X, y = problem.sample(int(n), seed=1)
+        X, y = problem.sample(int(n), seed=2)
         selection = select_model(X, y, progress=False)
         risk, bound = selection.table["R_emp"].to_numpy(), selection.table["bound"].to_numpy()
         best, degrees = int(bound.argmin()), np.arange(1, 6)

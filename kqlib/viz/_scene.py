@@ -38,10 +38,10 @@ class Scene:
     shapes: list[Shape] = field(default_factory=list)
 
     @classmethod
-    def around(cls, X: Array, **settings: Any) -> Self:
+    def around(cls, X: Array, one_scale: bool = False, **settings: Any) -> Self:
         """A square scene that holds these points, on one scale unless their units differ."""
         middle, span = (X.min(axis=0) + X.max(axis=0)) / 2, np.ptp(X, axis=0)
-        if span.min() == 0 or span.max() < 2.4 * span.min():
+        if one_scale or span.min() == 0 or span.max() < 2.4 * span.min():
             span = np.full(2, span.max() or 1.0)
         low, high = middle - 0.62 * span, middle + 0.62 * span
         return cls((low[0], high[0], low[1], high[1]), aspect=1.0, **settings)

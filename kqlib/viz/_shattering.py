@@ -80,7 +80,11 @@ def _tiles(result: Shattering, limits: Limits, columns: int, rows: float, size: 
             tile.add("ring", X[list(why.culprits)], color="warning", size=size)
             if why.common_point is not None:
                 tile.add("cross", why.common_point, size=0.8 * size)
+            for i in why.culprits if size == 1 else ():  # the widget numbers its points at the side
+                tile.text(X[i] + (high - low) * [0.11, -0.09], str(i), size=0.8, color="muted")
             tile.text(low + (high - low) * [0.06, 0.87], str(number + 1), align="left", size=0.9)
+        if isinstance(result.family, Circles):
+            tile.add("cross", [0, 0], color="muted", size=0.5 * size)
         corner = [number % columns + 0.04, -(number // columns) - 0.96]
         scene.inset(tile.points(X, y, size=size), corner, 0.92)
     return scene

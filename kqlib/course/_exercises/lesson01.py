@@ -64,12 +64,18 @@ EXERCISES = [
                 "Take the absolute value of each difference.",
                 lambda classifier, X, y: np.mean(classifier(X) - y) / 2,
             ),
+            Mistake(
+                "This is half the risk",
+                "The ½ in the formula undoes the 2 in |g(x) − y|. A count of mistakes needs no ½.",
+                lambda classifier, X, y: np.mean(classifier(X) != y) / 2,
+            ),
         ],
         (
             "`classifier(X)` gives all the predictions. Compare them with y.",
             "The mean of an array of True and False is the share of Trues.",
         ),
         points=1,
+        replaces=("empirical_risk",),
     ),
     Exercise(
         "threshold_risk",
@@ -123,6 +129,11 @@ EXERCISES = [
                 "This adds the gaps without squaring them",
                 "The ordinary distance is `np.linalg.norm(a - b)`.",
                 lambda X, y, X_new: _by(X, y, X_new, "cityblock"),
+            ),
+            Mistake(
+                "This takes one length for the whole table",
+                "`np.linalg.norm(X - x, axis=1)` gives one distance for each row.",
+                lambda X, y, X_new: [y[0]] * len(X_new),
             ),
         ],
         (

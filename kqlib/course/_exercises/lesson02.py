@@ -79,6 +79,7 @@ EXERCISES = [
         ),
         view=_sorted_rows,
         points=1,
+        replaces=("shatter",),
     ),
     Exercise(
         "radon_labels",
@@ -104,6 +105,11 @@ EXERCISES = [
                 "Without it there are more unknowns than equations. Add a row of ones under `X.T`.",
                 lambda X: np.linalg.solve(X[:-1].T, -X[-1]),
             ),
+            Mistake(
+                "The last point's label is missing",
+                "Its λ is the 1 that you fixed. Append it.",
+                lambda X: np.sign(_dependence(np.vstack([X.T, np.ones(len(X))])))[:-1],
+            ),
         ],
         (
             "Stack a row of ones under `X.T`. That gives a table M with one column per point, and "
@@ -113,6 +119,7 @@ EXERCISES = [
         ),
         view=_either_way_round,
         points=3,
+        replaces=("shatter", "Hyperplanes.separate"),
     ),
     Exercise(
         "circle_separates",
@@ -147,6 +154,7 @@ EXERCISES = [
             "where neighbours differ.",
         ),
         n_cases=30,
+        replaces=("Circles",),
     ),
     Question(
         "answer_five_points",

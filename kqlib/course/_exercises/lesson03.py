@@ -94,6 +94,11 @@ EXERCISES = [
                 "Positions in a list count from 0.",
                 lambda risks, dimensions, n: _bounds(risks, dimensions, n).argmin() + 1,
             ),
+            Mistake(
+                "This always picks the first family",
+                "Check the order in `kq.vc_confidence(h, n)`. The other way round it is infinite.",
+                lambda risks, dimensions, n: 0,
+            ),
         ],
         (
             "Make a list of bounds, one for each pair from `zip(risks, dimensions)`.",
@@ -121,6 +126,20 @@ EXERCISES = [
                 "ln L is negative, so −2 ln L is positive.",
                 lambda prob, y, k: _criteria(
                     2 * math.log(_likelihood(prob, y)), k, math.log(len(y))
+                ),
+            ),
+            Mistake(
+                "AIC and BIC are swapped",
+                "Return AIC first.",
+                lambda prob, y, k: _criteria(
+                    -2 * math.log(_likelihood(prob, y)), k, math.log(len(y))
+                )[::-1],
+            ),
+            Mistake(
+                "`prob` is treated as a score",
+                "It is a probability already, so it needs no exponential.",
+                lambda prob, y, k: _criteria(
+                    2 * np.logaddexp(0, -y * prob).sum(), k, math.log(len(y))
                 ),
             ),
         ],

@@ -195,6 +195,7 @@ EXERCISES = [
         view=_flat,
         tolerance=1e-3,
         points=3,
+        replaces=("SVM",),
     ),
     Exercise(
         "recover_hyperplane",
@@ -236,6 +237,7 @@ EXERCISES = [
         ),
         view=parts("w", "b"),
         tolerance=1e-4,
+        replaces=("SVM",),
     ),
     Question(
         "answer_half_the_norm",

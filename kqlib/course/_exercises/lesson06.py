@@ -204,6 +204,7 @@ EXERCISES = [
         ),
         tolerance=1e-5,
         points=3,
+        replaces=("SVM",),
     ),
     Question(
         "answer_slack_value",

@@ -76,6 +76,7 @@ EXERCISES = [
             "`itertools.combinations_with_replacement` list them.",
         ),
         points=1,
+        replaces=("Polynomial",),
     ),
     Exercise(
         "polynomial_kernel",
@@ -107,6 +108,7 @@ EXERCISES = [
             "`X @ Z.T` holds the dot product of every row of X with every row of Z.",
             "Add the offset to that table, then raise each entry to the power with `**`.",
         ),
+        replaces=("Polynomial",),
     ),
     Exercise(
         "quadratic_features",
@@ -144,6 +146,7 @@ EXERCISES = [
             "2 (x·z) = (√2 x₁)(√2 z₁) + (√2 x₂)(√2 z₂), and 1 = 1·1. That makes six columns.",
         ),
         view=_dot_products,
+        replaces=("Polynomial.features",),
     ),
     Exercise(
         "kernel_scores",
@@ -187,6 +190,7 @@ EXERCISES = [
             "`kernel(X_new, X)` has a row for each new point and a column for each training point.",
             "Multiply that table by the vector `alpha * y` with `@`, and add b.",
         ),
+        replaces=("SVM",),
     ),
     Question(
         "answer_boundary_shape",

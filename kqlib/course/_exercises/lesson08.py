@@ -87,6 +87,7 @@ EXERCISES = [
             "Square the differences and sum over the last axis. Divide by 2σ², negate, and "
             "`np.exp`.",
         ),
+        replaces=("Gaussian",),
     ),
     Exercise(
         "could_be_gram",
@@ -119,6 +120,7 @@ EXERCISES = [
             "For the second, compare the smallest of `np.linalg.eigvalsh(K)` with `-1e-9`.",
         ),
         n_cases=40,
+        replaces=("mercer_test",),
     ),
     Exercise(
         "features_from_gram",

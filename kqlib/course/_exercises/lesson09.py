@@ -1,3 +1,4 @@
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -21,12 +22,10 @@ def _scored(rng: Rng) -> Inputs:
 
 
 def _demand(rng: Rng) -> Inputs:
+    """Some scores are very close, so that a grid of thresholds steps over them."""
     y = rng.permutation(np.repeat([1.0, -1.0], [4, 5]))
-    return {
-        "scores": rng.permutation(9) / 2 - 2,
-        "y": y,
-        "wanted": float(rng.choice([0.5, 0.7, 0.75])),
-    }
+    scores = rng.permutation(np.cumsum(rng.choice([0.001, 0.5, 1], 9)) - 2).round(3)
+    return {"scores": scores, "y": y, "wanted": float(rng.choice([0.3, 0.5, 0.6, 0.75, 1]))}
 
 
 def _fpr_where(scores: Array, y: Array, accept: Callable[[Array], Any]) -> Array:
@@ -52,6 +51,11 @@ EXERCISES = [
                 lambda scores, y, threshold: [
                     np.mean((scores > threshold) & (y == c)) for c in (1, -1)
                 ],
+            ),
+            Mistake(
+                "This is the share of alarms that are real",
+                "That is called precision. TPR divides by the number of positives.",
+                lambda scores, y, threshold: (np.mean(y[scores > threshold] > 0), 0),
             ),
             Mistake(
                 "A score equal to the threshold raises an alarm here",
@@ -103,13 +107,35 @@ EXERCISES = [
                     _fpr_where(scores, y, lambda tpr: tpr >= wanted).min() * np.sum(y < 0)
                 ),
             ),
+            Mistake(
+                "The number of positives is rounded to the nearest",
+                "That can fall short of the demand. Round up.",
+                lambda scores, y, wanted: _fpr_where(
+                    scores, y, lambda tpr: tpr >= round(4 * wanted) / 4
+                ).min(),
+            ),
+            Mistake(
+                "No threshold lies below all the scores",
+                "With `>`, a threshold at a score leaves that point out, so you never catch the "
+                "last one. Use `>=`.",
+                lambda scores, y, wanted: min(
+                    np.mean(scores[y < 0] > t)
+                    for t in scores
+                    if np.mean(scores[y > 0] > t) >= wanted
+                ),
+            ),
+            Mistake(
+                "This is the threshold",
+                "Return the FPR that it gives.",
+                lambda scores, y, wanted: np.sort(scores[y > 0])[-math.ceil(4 * wanted)],
+            ),
         ],
         (
             "Only the order matters, so it is enough to try a threshold just below each score.",
             "For each score t, compute both rates with `scores >= t`. Keep the FPRs whose TPR is "
             "at least `wanted`, and return the least.",
         ),
-        n_cases=16,
+        n_cases=40,
     ),
     Exercise(
         "area_by_pairs",
@@ -135,6 +161,11 @@ EXERCISES = [
                 "This is a count of pairs",
                 "Divide by the number of pairs, n⁺ times n⁻.",
                 lambda scores, y: roc_auc_score(y, scores) * _pairs(scores, y).size,
+            ),
+            Mistake(
+                "This divides by n²",
+                "Only pairs of one positive and one negative count.",
+                lambda scores, y: roc_auc_score(y, scores) * _pairs(scores, y).size / len(y) ** 2,
             ),
         ],
         (

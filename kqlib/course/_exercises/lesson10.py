@@ -53,6 +53,16 @@ EXERCISES = [
                 "It is the root of a sum of n² ones.",
                 lambda K, y: y @ K @ y / (len(y) ** 2 * norm(K)),
             ),
+            Mistake(
+                "The target's length is n, not √n",
+                "√n is the length of y. The target has n² entries.",
+                lambda K, y: y @ K @ y / (norm(y) * norm(K)),
+            ),
+            Mistake(
+                "Both labels come from the same column",
+                "`y * K * y` multiplies column j by yⱼ twice. Use `y @ K @ y`.",
+                lambda K, y: K.sum() / (len(y) * norm(K)),
+            ),
         ],
         (
             "The numerator is `y @ K @ y`.",
@@ -60,6 +70,7 @@ EXERCISES = [
             "and by n.",
         ),
         points=1,
+        replaces=("kta",),
     ),
     Exercise(
         "best_width",

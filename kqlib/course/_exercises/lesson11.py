@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.linalg import norm
 
 from kqlib._inputs import Array
 from kqlib.course._exercise import Exercise, Mistake
@@ -70,6 +71,19 @@ EXERCISES = [
                 "Use `mean(axis=0)`.",
                 lambda Z, y: (sum(np.sum((c - c.mean()) ** 2) for c in _groups(Z, y)), 0),
             ),
+            Mistake(
+                "The two scatters are swapped",
+                "Return the within-class scatter first.",
+                lambda Z, y: _scatters(Z, y)[::-1],
+            ),
+            Mistake(
+                "The distances are not squared",
+                "A scatter adds up squared lengths.",
+                lambda Z, y: (
+                    sum(norm(c - c.mean(axis=0), axis=1).sum() for c in _groups(Z, y)),
+                    0,
+                ),
+            ),
         ],
         (
             "`Z[y > 0]` holds the circles, and `.mean(axis=0)` of that is their centre.",
@@ -77,6 +91,7 @@ EXERCISES = [
             "np.sum((centre - Z.mean(axis=0)) ** 2)` to the other.",
         ),
         view=parts("within", "between"),
+        replaces=("scatter",),
     ),
     Exercise(
         "csm_from_gram",
@@ -104,12 +119,27 @@ EXERCISES = [
                     / s.within
                 ),
             ),
+            Mistake(
+                "The irises' 50s are still there",
+                "Count each class from y.",
+                lambda K, y: (
+                    25
+                    * scatter(K, y, "precomputed").center_distance_squared
+                    / (K.trace() - 50 * K[y > 0][:, y > 0].mean() - 50 * K[y < 0][:, y < 0].mean())
+                ),
+            ),
+            Mistake(
+                "`K[plus, minus]` is not a block",
+                "It pairs the indices off one by one. Use `K[plus][:, minus]`.",
+                lambda K, y: K[y > 0, y < 0],
+            ),
         ],
         (
             "Follow the two cells above, and count n⁺ and n⁻ from y in place of the 50s.",
             "`K[plus][:, minus]` is a block. `K[plus, minus]` is not: it pairs the indices off one "
             "by one.",
         ),
+        replaces=("csm", "scatter"),
     ),
     Exercise(
         "distances_to_centre",
@@ -135,6 +165,11 @@ EXERCISES = [
                 "The circles come first here",
                 "Keep the points in the order of y.",
                 lambda K, y: np.concatenate(_groups(_deviations(K, y), y)),
+            ),
+            Mistake(
+                "These are distances, not their squares",
+                "Leave out the root.",
+                lambda K, y: np.sqrt(_deviations(K, y)),
             ),
         ],
         (

@@ -74,6 +74,7 @@ EXERCISES = [
             "Add `p[y > 0].std(ddof=1)` to the same for the squares, and divide by D.",
         ),
         points=1,
+        replaces=("fsm",),
     ),
     Exercise(
         "fsm_from_gram",
@@ -100,11 +101,17 @@ EXERCISES = [
                 "Take its square root.",
                 lambda K, y: fsm(Z := features_of(K), y) / norm(_step(Z, y)) ** 2,
             ),
+            Mistake(
+                "The irises' 50 is still there",
+                "Count each class from y.",
+                lambda K, y: _ratio(Z := features_of(K), y, y @ Z / 50),
+            ),
         ],
         (
             "Build v with `np.where`, counting each class from y.",
             "Then `D = np.sqrt(v @ K @ v)` and `p = K @ v / D`. The rest is as in exercise 1.",
         ),
+        replaces=("fsm",),
     ),
     Exercise(
         "fsm_cut",
@@ -125,6 +132,11 @@ EXERCISES = [
                 "The variances divide by n",
                 "Use `ddof=1`, as FSM does.",
                 lambda p, y: _between(p, y, _spreads(p, y, ddof=0)),
+            ),
+            Mistake(
+                "This is the distance from the squares' mean",
+                "Add that mean, to get a position.",
+                lambda p, y: _between(p, y, _spreads(p, y)) - p[y < 0].mean(),
             ),
         ],
         (

@@ -35,6 +35,11 @@ def _numerator_only(X: Array, y: Array) -> Array:
     return 2 * np.outer(y, y) @ X / (len(y) * norm(X @ X.T))
 
 
+def _weights(X: Array, y: Array, power: int) -> Array:
+    K = X @ X.T
+    return np.outer(y, y) / (len(y) * norm(K)) - kta(X, y) * K / norm(K) ** power
+
+
 def _slopes_and_errors(rng: Rng) -> Inputs:
     return {"c": points(rng, 4, 3), "sigma": rng.choice([0.1, 0.2, 0.5], (4, 3))}
 
@@ -92,6 +97,16 @@ EXERCISES = [
                 "A larger denominator lowers the ratio.",
                 lambda X, y: 2 * _numerator_only(X, y) - gradient(kta, X, y, Linear()),
             ),
+            Mistake(
+                "The Gaussian kernel's factor K is still there",
+                "For the linear kernel, ∇k(xᵢ, xⱼ) is just xⱼ.",
+                lambda X, y: 2 * (_weights(X, y, 2) * (X @ X.T)) @ X,
+            ),
+            Mistake(
+                "‖K‖ is not squared in W's second term",
+                "One ‖K‖ comes from the quotient rule, and one from the slope of ‖K‖.",
+                lambda X, y: 2 * _weights(X, y, 1) @ X,
+            ),
         ],
         (
             "W is the same as in the cell above, with `K = X @ X.T`.",
@@ -99,6 +114,7 @@ EXERCISES = [
             "are `2 * W @ X`.",
         ),
         points=3,
+        replaces=("gradient",),
     ),
     Exercise(
         "variance_shares",
@@ -126,6 +142,16 @@ EXERCISES = [
                 "These are variances, not shares",
                 "Divide by their total.",
                 lambda c, sigma: np.sum((c * sigma) ** 2, axis=0),
+            ),
+            Mistake(
+                "These are percentages",
+                "The shares should add up to 1.",
+                lambda c, sigma: 100 * _shares((c * sigma) ** 2),
+            ),
+            Mistake(
+                "The terms are added before they are squared",
+                "Every cell has its own independent error, so square first.",
+                lambda c, sigma: _shares((c * sigma).sum(axis=0, keepdims=True) ** 2),
             ),
         ],
         (

@@ -59,6 +59,11 @@ EXERCISES = [
                 "In the worst case nothing cancels. Add the sizes, not their squares.",
                 lambda Q, c, delta: _around(Q, float(norm(c * delta))),
             ),
+            Mistake(
+                "This is centred on 0",
+                "Add Q to both ends.",
+                lambda Q, c, delta: _around(0, np.sum(abs(c) * delta)),
+            ),
         ],
         (
             "Each cell can change Q by at most |c|·Δ.",
@@ -96,6 +101,11 @@ EXERCISES = [
                 "That is so only if the interval holds 0.",
                 lambda a, b: (_ends(np.outer(a, b)), (0, max(np.square(a)))),
             ),
+            Mistake(
+                "The square's ends are taken in order",
+                "A negative low end can have the larger square.",
+                lambda a, b: (_ends(np.outer(a, b)), np.square(a)),
+            ),
         ],
         (
             "For the product, list all four products of an end of a with an end of b.",
@@ -107,7 +117,10 @@ EXERCISES = [
     ),
     Exercise(
         "taylor_ends",
-        lambda rng: {"m": round(rng.uniform(-0.5, 1.5), 1), "delta": float(rng.choice([0.1, 0.2]))},
+        lambda rng: {
+            "m": round(rng.uniform(0.1, 0.9), 1),
+            "delta": float(rng.choice([0.1, 0.2, 0.3])),
+        },
         lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), 0),
         [
             Mistake(
@@ -124,6 +137,26 @@ EXERCISES = [
                 "The slope needs an absolute value",
                 "It is negative when m is above ½.",
                 lambda m, delta: _model(m, (1 - 2 * m) * delta, -(delta**2), 0),
+            ),
+            Mistake(
+                "This is tighter than the Taylor model",
+                "It lets the slope term and the leftover share one δ. That works for a parabola, "
+                "but in general the leftover is only known as an interval. Bound the two "
+                "separately.",
+                lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), -(delta**2)),
+            ),
+            Mistake(
+                "This is the exact range",
+                "It is right as a range, but the exercise asks for the Taylor model, which bounds "
+                "the slope term and the leftover separately.",
+                lambda m, delta: _ends(
+                    (x := np.clip([m - delta, 0.5, m + delta], m - delta, m + delta)) * (1 - x)
+                ),
+            ),
+            Mistake(
+                "This is plain interval arithmetic",
+                "It treats the two factors as unrelated. Multiply out first.",
+                lambda m, delta: ((m - delta) * (1 - m - delta), (m + delta) * (1 - m + delta)),
             ),
         ],
         (
