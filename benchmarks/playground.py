@@ -1,4 +1,4 @@
-"""Time from input to repaint in real JupyterLab: the playground beside `interact` and matplotlib."""
+"""Input to repaint in real JupyterLab: the playground beside `interact` and matplotlib."""
 
 import statistics
 import sys
@@ -35,7 +35,8 @@ STOPWATCH = """event => { window.lap = new Promise(resolve => {
     const before = shown();
     (function look() {
         const now = shown();
-        if (start && now && now !== before && now.complete !== false) resolve(performance.now() - start);
+        const answered = start && now && now !== before && now.complete !== false;
+        if (answered) resolve(performance.now() - start);
         else requestAnimationFrame(look);
     })();
 }) }"""

@@ -1,4 +1,4 @@
-"""Kernels: functions k(x, z) that equal a dot product Φ(x)·Φ(z) in some feature space.
+"""Kernels: functions k(x, z) that equal a dot product φ(x)·φ(z) in some feature space.
 
 A kernel is called on tables of points. With X of shape (n, d) and Y of shape (m, d),
 `kernel(X, Y)` is the (n, m) matrix of k(X[i], Y[j]), and `kernel(X)` is `kernel(X, X)`.
@@ -40,7 +40,7 @@ class Linear:
         return X @ Y.T
 
     def features(self, X: ArrayLike) -> Array:
-        """Φ(x) = x"""
+        """φ(x) = x"""
         return as_points(X).copy()
 
 
@@ -83,7 +83,7 @@ class Polynomial:
         return _sum_of_squares(W * p * (p - 1) * (X @ Y.mT + self.offset) ** max(p - 2, 0), Y)
 
     def _values_from(self, m: Array, X: Array, Y: Array) -> Array:
-        """(Φ(x) − Φ(m))·(Φ(z) − Φ(m)), for m of shape (1, d), without subtracting huge numbers.
+        """(φ(x) − φ(m))·(φ(z) − φ(m)), for m of shape (1, d), without subtracting huge numbers.
 
         x·z + offset = s + a + b + c, where s depends on neither point, a on x, b on z and c on
         both. Its power is built one factor at a time, and kept in four such parts.
@@ -97,7 +97,7 @@ class Polynomial:
         return C
 
     def n_features(self, d: int) -> int:
-        """The length of Φ(x) for x of length d: C(d + degree, degree), or fewer with no offset.
+        """The length of φ(x) for x of length d: C(d + degree, degree), or fewer with no offset.
 
         >>> Polynomial(2).n_features(2), Polynomial(2, offset=0).n_features(2)
         (6, 3)
@@ -106,7 +106,7 @@ class Polynomial:
         return math.comb(int(d) + self.degree - (self.offset == 0), self.degree)
 
     def features(self, X: ArrayLike) -> Array:
-        """Φ(x) for each row of X, so that features(X) @ features(Y).T equals kernel(X, Y).
+        """φ(x) for each row of X, so that features(X) @ features(Y).T equals kernel(X, Y).
 
         With √offset as an extra first coordinate, the kernel is a plain power of a dot product.
         Multiplied out, that has a term for each choice of `degree` coordinates. The term's

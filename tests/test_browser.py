@@ -12,6 +12,7 @@ SUPPORT_VECTOR = 11  # a circle on the edge of the band in viz.hard_margin()
 LESSONS = sorted(path.name for path in Path(__file__).parents[1].glob("lessons/*.ipynb"))
 CONTROLS = "select, input[type=checkbox], .noUi-target:not([disabled]) .noUi-handle"
 SLIDE_FITS = f"""start => {{
+    {NOTEBOOK}.content.activeCellIndex = start;
     const cells = {NOTEBOOK}.content.widgets.map(cell => cell.node);
     const shown = cells.filter(node => node.classList.contains('jp-deck-mod-visible'));
     if (shown[0] !== cells[start]) return false;
@@ -175,7 +176,6 @@ def assert_every_slide_fits(lab):
     try:
         for start in starts:
             page.wait_for_function(SLIDE_FITS, arg=start, timeout=15_000)
-            lab.command("deck:forward")
     except PlaywrightTimeoutError:
         pytest.fail(f"The slide that starts at cell {start} does not fit.")
     finally:

@@ -25,7 +25,7 @@ class Impossible:
     culprits: tuple[int, ...] = ()
     """Points whose labels are impossible whatever the other labels are. Empty if unknown."""
     weights: Array | None = None
-    """For linear families, one λᵢ ≥ 0 per point, with Σ λᵢ = 1 and Σ λᵢ yᵢ Φ(xᵢ) = 0."""
+    """For linear families, one λᵢ ≥ 0 per point, with Σ λᵢ = 1 and Σ λᵢ yᵢ φ(xᵢ) = 0."""
     common_point: Array | None = None
     """A point that both classes claim, if the reason can be drawn among the points."""
 

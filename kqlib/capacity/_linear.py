@@ -1,4 +1,4 @@
-"""Families that are linear in their weights: f(x) = w·Φ(x)."""
+"""Families that are linear in their weights: f(x) = w·φ(x)."""
 
 import math
 from collections.abc import Callable
@@ -42,7 +42,7 @@ class LinearFamily(Family):
         return cover_count(n, self.vc_dimension(d))
 
     def separate(self, points: ArrayLike, labels: ArrayLike) -> Model | Impossible:
-        """Find w with yᵢ w·Φ(xᵢ) > 0 for all i, or else λ ≥ 0 with Σ λᵢ yᵢ Φ(xᵢ) = 0.
+        """Find w with yᵢ w·φ(xᵢ) > 0 for all i, or else λ ≥ 0 with Σ λᵢ yᵢ φ(xᵢ) = 0.
 
         >>> Hyperplanes().separate([[0], [1], [2]], [1, -1, 1])
         Impossible: Point 1 lies in the convex hull of points 0 and 2, whose label is the opposite.
@@ -90,7 +90,7 @@ class LinearFamily(Family):
         return Z
 
     def _explain(self, X: Array, y: NDArray[Any], weights: Exact, note: str) -> Impossible:
-        """Put Σ λᵢ yᵢ Φ(xᵢ) = 0 into words."""
+        """Put Σ λᵢ yᵢ φ(xᵢ) = 0 into words."""
         culprits = np.flatnonzero(weights)
         sides = [weights * (y == sign) for sign in (1, -1)]
         few, many = sorted((np.flatnonzero(side) for side in sides), key=len)

@@ -19,7 +19,7 @@ _SMALLEST, _LARGEST = sys.float_info.min, sys.float_info.max
 
 @dataclass(frozen=True, eq=False)
 class Monomials:
-    """Φ(x): the products of `degree` entries of (1, u), where u = (x − center) / scale.
+    """φ(x): the products of `degree` entries of (1, u), where u = (x − center) / scale.
 
     With no bias, the 1 is left out and the centre is the origin. Either way the shift and the
     scale change no family. They only keep the numbers near 1.
@@ -42,7 +42,7 @@ class Monomials:
         return self._products((X - exact(self.center)) / Fraction(self.scale))
 
     def error(self, X: Array, nudge: Array) -> Array:
-        """A bound on the change in Φ(x) from rounding, and from moving x by `nudge`."""
+        """A bound on the change in φ(x) from rounding, and from moving x by `nudge`."""
         size = np.abs(X - self.center) / self.scale
         return self._products(size + nudge / self.scale) * (1 + 1e-11) - self._products(size)
 
@@ -57,7 +57,7 @@ class Monomials:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PolynomialModel(Model):
-    """f(x) = w·Φ(lift(x)), in floating point where its sign is clear, and exactly elsewhere."""
+    """f(x) = w·φ(lift(x)), in floating point where its sign is clear, and exactly elsewhere."""
 
     w: NDArray[Any]
     monomials: Monomials

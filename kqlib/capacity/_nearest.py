@@ -1,6 +1,6 @@
 """Walk through a convex hull towards the origin, in exact arithmetic (Wolfe's method).
 
-For rows aᵢ = yᵢΦ(xᵢ), the hull's nearest point w = Σ λᵢ aᵢ settles whether a labelling is possible.
+For rows aᵢ = yᵢφ(xᵢ), the hull's nearest point w = Σ λᵢ aᵢ settles whether a labelling is possible.
 If w ≠ 0, then w·aᵢ ≥ ‖w‖² > 0 for every i, so w separates the classes.
 If w = 0, then Σ λᵢ (v·aᵢ) = 0 for every v, so no v makes all of v·aᵢ positive.
 """

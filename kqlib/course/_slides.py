@@ -37,16 +37,17 @@ def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
 
 
 def mark_slides(notebook: NotebookNode) -> None:
-    """Start a slide at each heading, and whenever the page is full."""
-    used = math.inf
-    for cell in notebook.cells:
-        height = _height(cell)
-        is_heading = cell.cell_type == "markdown" and cell.source.startswith("#")
-        if is_heading or used + height > _ROOM:
-            kind, used = "slide", height
-        else:
-            kind, used = "", used + height
-        cell.metadata.slideshow = from_dict({"slide_type": kind})
+    """Start a slide at each heading, after each exercise, and whenever the page is full."""
+    cells, used = notebook.cells, math.inf
+    heights = [_height(cell) for cell in cells]
+    for i, cell in enumerate(cells):
+        is_text, needed = cell.cell_type == "markdown", heights[i]
+        leads_into_code = is_text and i + 1 < len(cells) and cells[i + 1].cell_type == "code"
+        if leads_into_code and needed + heights[i + 1] <= _ROOM:  # keep the two together
+            needed += heights[i + 1]
+        starts = used + needed > _ROOM or (is_text and cell.source.startswith("#"))
+        cell.metadata.slideshow = from_dict({"slide_type": "slide" if starts else ""})
+        used = math.inf if cell.id.endswith("-check") else heights[i] + (0 if starts else used)
 
 
 def _height(cell: NotebookNode) -> float:

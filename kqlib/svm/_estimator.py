@@ -21,7 +21,7 @@ class SVM(ClassifierMixin, BaseEstimator):
 
         minimise ½‖w‖² + C Σᵢ ξᵢ   subject to   yᵢ f(xᵢ) ≥ 1 − ξᵢ,  ξᵢ ≥ 0
 
-        f(x) = w·Φ(x) + b = Σᵢ αᵢ yᵢ k(xᵢ, x) + b
+        f(x) = w·φ(x) + b = Σᵢ αᵢ yᵢ k(xᵢ, x) + b
 
     It takes up to 10,000 points, or up to a million with few features and a linear or polynomial
     kernel. A fit that cannot reach that accuracy warns or raises.

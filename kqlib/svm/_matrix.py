@@ -35,7 +35,7 @@ class Matrix(ABC):
         return points
 
     def squared(self, points: Numbers, weights: Numbers) -> Any:
-        """‖Σ weights·Φ(points)‖²"""
+        """‖Σ weights·φ(points)‖²"""
         return weights @ self.block(points, points) @ weights
 
     def norm(self, beta: Numbers) -> tuple[Any, Any]:

@@ -62,7 +62,7 @@ class Space:
         return np.abs(self.values(X, Y, FLOAT))
 
     def features(self, X: Numbers, precision: Precision) -> Numbers:
-        """Φ(X), less a constant. Only for an explicit space."""
+        """φ(X), less a constant. Only for an explicit space."""
         raise NotImplementedError
 
     def matrix(self, X: Array, budget: Budget) -> Dense | Factored:
@@ -181,7 +181,7 @@ class GaussianSpace(Space):
         else:
             K = self.values(X, X, FLOAT)
         to_center = np.expm1(-half)
-        K -= to_center  # with Φ(center) as the origin, K is positive semidefinite again
+        K -= to_center  # with φ(center) as the origin, K is positive semidefinite again
         K -= to_center[:, None]
         matrix = Dense(K, budget)
         matrix.size[:] = matrix.size.max()  # those differences are as noisy as their largest term
