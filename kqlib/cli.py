@@ -70,6 +70,10 @@ def _parser() -> argparse.ArgumentParser:
     ]:
         option(flag, type=_positive, default=default, metavar=metavar, help=text)
     grade.set_defaults(run=_grade)
+
+    site = commands.add_parser("site", help="make a static web site of the lessons and the manual")
+    site.add_argument("folder", nargs="?", default="site", type=Path, metavar="DIR")
+    site.set_defaults(run=_site)
     return parser
 
 
@@ -123,4 +127,12 @@ def _grade(args: argparse.Namespace) -> int:
     print(describe(report, args.out, sys.stdout.encoding))
     if all(result.score is None for result in report.results):
         raise ValueError("Nothing could be graded.")
+    return 0
+
+
+def _site(args: argparse.Namespace) -> int:
+    from kqlib.course._site import build_site
+
+    build_site(Path(), args.folder)
+    print(f"Open {args.folder / 'index.html'} in a browser.")
     return 0

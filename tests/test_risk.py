@@ -9,6 +9,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 import kqlib as kq
+from kqlib.capacity._selection import _penalty
 
 PROBLEMS = [kq.TwoGaussians(), kq.TwoGaussians(0.5), kq.CubicBoundary(), kq.CubicBoundary(0.5)]
 
@@ -89,7 +90,7 @@ def test_a_row_agrees_with_a_separate_fit(bias):
     h = Z.shape[1]
     fit = minimize(lambda w: np.log1p(np.exp(-y * (Z @ w))).sum(), np.zeros(h))
     risk, confidence = np.mean(y * (Z @ fit.x) < 0), kq.vc_confidence(h, 200, 0.01)
-    plain = LogisticRegression(C=1e9, fit_intercept=bias, tol=1e-8)
+    plain = LogisticRegression(**_penalty(1e-9), fit_intercept=bias, tol=1e-8)
     held_out = cross_val_predict(plain, X, y, cv=StratifiedKFold(4, shuffle=True, random_state=7))
     expected = [h, risk, confidence, risk + confidence, np.mean(held_out != y)]
     expected += [2 * h + 2 * fit.fun, h * math.log(200) + 2 * fit.fun]

@@ -120,9 +120,14 @@ def _logistic(family: LinearFamily) -> Pipeline:
         PolynomialFeatures(family.degree, include_bias=False),
         StandardScaler(with_mean=family.bias),
         LogisticRegression(
-            C=1e4, fit_intercept=family.bias, solver="newton-cg", tol=1e-7, max_iter=500
+            **_penalty(1e-4), fit_intercept=family.bias, solver="newton-cg", tol=1e-7, max_iter=500
         ),
     )
+
+
+def _penalty(alpha: float) -> dict[str, float]:
+    """scikit-learn takes alpha from version 1.10, and C = 1/alpha before that."""
+    return {"alpha": alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / alpha}
 
 
 def _named(families: Iterable[LinearFamily] | None, n: int, d: int) -> dict[str, LinearFamily]:

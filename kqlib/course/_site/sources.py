@@ -1,0 +1,97 @@
+"""What Sphinx reads: the checkout's pages, in the same layout so that their links hold."""
+
+import html
+import re
+import shutil
+from importlib import import_module
+from pathlib import Path
+from typing import get_origin
+
+import nbformat
+from nbformat import NotebookNode
+
+_MODULES = ("kqlib", "kqlib.data", "kqlib.viz", "kqlib.course")
+_SECTIONS = {"Lessons": "lessons", "Manual": "docs", "API reference": "api"}
+_UNSEEN_ALT = re.compile(r'<p style="width: 1px')  # follows a picture, for JupyterLab's sake
+
+
+def write_sources(root: Path, source: Path) -> None:
+    for folder in _SECTIONS.values():
+        (source / folder).mkdir(parents=True)
+    for path in root.glob("lessons/*.ipynb"):
+        nbformat.write(_lesson(path, root), source / "lessons" / path.name)
+    for path in root.glob("docs/*"):
+        if path.suffix == ".md":
+            _write(source / "docs" / path.name, _page(path, root))
+        elif path.is_file():
+            shutil.copyfile(path, source / "docs" / path.name)
+    for module in _MODULES:
+        _write(source / "api" / f"{module}.rst", _reference(module))
+    contents = "".join(
+        f"\n```{{toctree}}\n:caption: {caption}\n:glob:\n:hidden:\n\n{folder}/*\n```\n"
+        for caption, folder in _SECTIONS.items()
+    )
+    _write(source / "index.md", _page(root / "README.md", root) + contents)
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8")
+
+
+def _reference(module: str) -> str:
+    """automodule passes over type aliases, so they are named one by one."""
+    public = import_module(module)
+    aliases = [name for name in public.__all__ if get_origin(getattr(public, name))]
+    directives = [f".. automodule:: {module}", *(f".. autodata:: {name}" for name in aliases)]
+    return "\n\n".join([f"{module}\n{'=' * len(module)}", *directives])
+
+
+def _page(path: Path, root: Path) -> str:
+    return _relinked(path.read_text(encoding="utf-8"), path.parent, root)
+
+
+def _lesson(path: Path, root: Path) -> NotebookNode:
+    try:
+        notebook: NotebookNode = nbformat.read(path, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise ValueError(f"{path} cannot be read. Run `kqlib build` first.") from None
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _relinked(cell.source, path.parent, root)
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                output.data = {"text/html": _figure(output)}
+            elif _UNSEEN_ALT.match(output.get("data", {}).get("text/html", "")):
+                output.data = {"text/html": ""}
+    return notebook
+
+
+def _figure(output: NotebookNode) -> str:
+    """A stored picture with its alt text, which myst-nb would drop. A widget's is shown too."""
+    about = output.metadata.get("image/png", {})
+    alt = html.escape(about.get("alt", output.data.get("text/plain", "")))
+    width = f' width="{about["width"]}"' if "width" in about else ""
+    image = f'<img alt="{alt}"{width} src="data:image/png;base64,{output.data["image/png"]}">'
+    if not output.metadata.get("kqlib", {}).get("widget"):
+        return image
+    return f"<figure>{image}<figcaption>{alt}</figcaption></figure>"
+
+
+def _relinked(markdown: str, folder: Path, root: Path) -> str:
+    """Point links at the site's pages, and keep only the words of those that lead off it.
+
+    A link that is simply wrong is left for Sphinx to report.
+    """
+
+    def replace(link: re.Match[str]) -> str:
+        target = (folder / link["path"]).resolve()
+        if target == (root / "README.md").resolve():
+            return link[0].replace("README.md" + link["end"], "index.md" + link["end"])
+        is_published = target.is_file() and target.parent in published
+        number = re.fullmatch(r"(\d\d)_\w+\.ipynb", target.name)
+        is_unwritten = number and not any(root.glob(f"lessons/{number[1]}_*.ipynb"))
+        return link["words"] if is_unwritten or (target.exists() and not is_published) else link[0]
+
+    published = [(root / name).resolve() for name in ("lessons", "docs")]
+    pattern = r"(?<![!\w])\[(?P<words>[^\[\]]+)\]\((?P<path>[\w./-]+)(?P<end>(#[^)\s]*)?\))"
+    return re.sub(pattern, replace, markdown)
