@@ -1,10 +1,12 @@
 import math
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tqdm import tqdm
 
 import kqlib as kq
 
@@ -174,5 +176,6 @@ def test_only_slow_jobs_show_progress(monkeypatch, capsys):
     quiet = kq.kta(X, y, kq.Gaussian(1))
     assert capsys.readouterr() == ("", "")
     monkeypatch.setattr("kqlib._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("tqdm.tqdm", partial(tqdm, disable=False))  # conftest.py turns bars off
     assert kq.kta(X, y, kq.Gaussian(1)) == quiet
     assert "Kernel values" in capsys.readouterr().err

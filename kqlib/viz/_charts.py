@@ -47,7 +47,14 @@ def histograms(samples: Mapping[str, ArrayLike], *, label: str, alt: str | None 
     values = np.concatenate([np.ravel(s) for s in samples.values()])
     bins = np.histogram_bin_edges(values, min(40, 2 * round(len(values) ** 0.5)))
     steps = [
-        axes.stairs(np.histogram(s, bins)[0], bins, fill=True, alpha=0.55, color=color, hatch=hatch)
+        axes.stairs(
+            np.histogram(np.ravel(s), bins)[0],
+            bins,
+            fill=True,
+            alpha=0.55,
+            color=color,
+            hatch=hatch,
+        )
         for s, color, hatch in zip(samples.values(), cycle(_SERIES), cycle(["", "///", ".."]))
     ]
     finish(axes, steps, list(samples), (label, "count"))
