@@ -58,7 +58,7 @@ def _one_beyond_the_other(X: Array, y: Array) -> bool:
 EXERCISES = [
     Exercise(
         "all_labellings",
-        lambda rng: {"n": int(rng.integers(2, 5))},
+        lambda rng: {"n": int(rng.integers(2, 9))},
         lambda n: [[1 if k >> i & 1 else -1 for i in range(n)] for k in range(2**n)],
         [
             Mistake(
@@ -78,6 +78,7 @@ EXERCISES = [
             "`itertools.product([-1, 1], repeat=n)` lists them. Put `list(...)` round it.",
         ),
         view=_sorted_rows,
+        n_cases=3,
         points=1,
         replaces=("shatter",),
     ),
