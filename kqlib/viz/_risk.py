@@ -78,7 +78,7 @@ def structural_risk() -> Explorer:
             X, y, size=min(1, 2.6 * len(X) ** -0.25)
         )
         sample.curve(side, problem.boundary(side), color="accent", dashed=True)
-        title = "R_emp (dark) + VC confidence (light)"
+        title = "R_emp (solid) + VC confidence (faint)"
         bars = Scene((0.4, 5.6, 0, 1.2), title, ("degree", "bound"), aspect=1)
         for tops, opacity in (bound, 0.3), (risk, 1):
             lows, highs = np.c_[degrees - 0.35, 0 * tops], np.c_[degrees + 0.35, tops]
