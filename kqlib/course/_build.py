@@ -20,6 +20,11 @@ from kqlib.course._cells import solution_notebook, student_notebook
 from kqlib.course._saving import drop_live_widgets
 from kqlib.course._slides import mark_slides
 
+# Progress bars depend on the machine's speed, and the last digits on its number of threads.
+_STEADY = {"TQDM_DISABLE": "1"} | {
+    f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")
+}
+
 
 def build(
     root: Path, lessons: Sequence[str] = (), check: bool = False, redraw: bool = False
@@ -65,8 +70,9 @@ def _executed(notebook: NotebookNode) -> NotebookNode:
     client.coalesce_streams, client.store_widget_state = True, False
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            quiet = os.environ | {"TQDM_DISABLE": "1"}  # progress bars depend on the machine
-            client.execute(env=quiet, cwd=scratch, cleanup_kc=True, stderr=subprocess.DEVNULL)
+            client.execute(
+                env=os.environ | _STEADY, cwd=scratch, cleanup_kc=True, stderr=subprocess.DEVNULL
+            )
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
         raise ValueError(f"Lesson {lesson} does not run. {plain}") from None
