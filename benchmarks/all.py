@@ -5,16 +5,25 @@ import subprocess
 import sys
 from pathlib import Path
 
-RUNS = ["svm.py", "svm.py --large", "measures.py", "guarantee.py", "playground.py", "lessons.py"]
+from kqlib.course._threads import ONE_THREAD
+
+RUNS = [
+    "svm.py",
+    "svm.py --large",
+    "measures.py",
+    "guarantee.py",
+    "playground.py",
+    "lessons.py",
+    "grading.py",
+]
 
 
 def main():
-    one_thread = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
     failed = False
-    for run in [*RUNS, "grading.py"]:
+    for run in RUNS:
         print(f"\n## {run}\n", flush=True)
         command = [sys.executable, *run.split()]
-        failed |= subprocess.call(command, cwd=Path(__file__).parent, env=os.environ | one_thread)
+        failed |= subprocess.call(command, cwd=Path(__file__).parent, env=os.environ | ONE_THREAD)
     return failed
 
 

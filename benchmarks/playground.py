@@ -72,14 +72,16 @@ def drag(lab):
 def main():
     with tempfile.TemporaryDirectory() as scratch, running_lab(Path(scratch)) as lab:
         lab.visit()
-        lab.run(PEER)
+        lab.write(PEER)
+        lab.run_all()
         lab.page.locator(".jp-OutputArea img").wait_for()
         peer = slider(lab)
         print("| Widget | Points | Slider, ms | Share of the peer's time | Drag, ms |")
         print("|---|--:|--:|--:|--:|")
         print(f"| `interact` with inline matplotlib | 60 | {peer:.0f} | 1 | cannot |")
         for n in (60, 200):
-            lab.run(OURS.format(n=n))
+            lab.write(OURS.format(n=n))
+            lab.run_all()
             dragged, slid = drag(lab), slider(lab)
             print(f"| `viz.playground` | {n} | {slid:.0f} | {slid / peer:.2f} | {dragged:.0f} |")
 

@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from kqlib._inputs import Array
+from kqlib._words import counted, listed
 from kqlib.data import Dataset, read_table
 from kqlib.evaluation import compare_kernels
 from kqlib.evaluation._json import as_json
 from kqlib.evaluation._layout import Block, Heading, as_text, printable
 from kqlib.evaluation._summary import blocks
 
-_MAX_LISTED = 30
+_LISTED = 30  # features that are named in full
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +103,7 @@ def _with_errors(data: Dataset, flag: str, text: str) -> Dataset:
     if np.all(values == values[0]):
         sizes = f"{values[0]:g} for every feature"
     else:
-        sizes = _listing([f"{value:g} for '{f}'" for f, value in zip(data.feature_names, values)])
+        sizes = listed((f"{v:g} for '{f}'" for f, v in zip(data.feature_names, values)), _LISTED)
     instead = ", instead of the file's own" * (getattr(data, flag) is not None)
     note = f"Took {flag} from --{flag}{instead}: {sizes}."
     if rounding and np.any(values == 0.5):
@@ -130,18 +131,13 @@ def _numbers(flag: str, text: str, d: int) -> Array:
 def _preface(file: str, data: Dataset) -> Iterator[Block]:
     assert data.class_names is not None
     (n, d), (negative, positive) = data.X.shape, data.class_names
-    yield Heading(f"Read {n:,} rows and {d:,} feature{'s' * (d != 1)} from {file}")
-    yield "Features: " + _listing([f"'{name}'" for name in data.feature_names]) + "."
+    yield Heading(f"Read {n:,} rows and {counted(d, 'feature')} from {file}")
+    yield "Features: " + listed((f"'{name}'" for name in data.feature_names), _LISTED) + "."
     yield (
         f"Label column '{data.label_name}': {np.sum(data.y > 0):,} rows of '{positive}' "
         f"(positive) and {np.sum(data.y < 0):,} of '{negative}'."
     )
     yield from data.notes
-
-
-def _listing(items: list[str]) -> str:
-    rest = len(items) - _MAX_LISTED
-    return ", ".join(items[:_MAX_LISTED]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _say(text: str) -> None:

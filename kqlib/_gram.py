@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kqlib._inputs import Array, as_points, require_at_most
-from kqlib.kernels import Kernel
+from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 
 MAX_POINTS = 10_000  # a whole Gram matrix of this size takes 800 MB
-_LARGEST_VALUE = 1e140  # sums of squares of such values still fit in a float
+LARGEST_VALUE = 1e140  # sums of squares of such values still fit in a float
 _SMALLEST_VALUE = 1e-280  # the rounding errors of such values still do
 
 _HOW_TO_CALL = (
@@ -20,6 +20,11 @@ _HOW_TO_CALL = (
 
 def is_precomputed(kernel: object) -> bool:
     return isinstance(kernel, str) and kernel == "precomputed"
+
+
+def is_built_in(kernel: object) -> bool:
+    """Whether we know the kernel to be valid, and know its derivatives."""
+    return type(kernel) in (Linear, Gaussian) or (type(kernel) is Polynomial and kernel.offset >= 0)
 
 
 def evaluate(kernel: Kernel | str, X: Array, Y: Array) -> NDArray[Any]:
@@ -64,7 +69,7 @@ def gram_matrix(X: ArrayLike, kernel: Kernel | str) -> tuple[Array, float]:
 def require_moderate(diagonal: Array, X: Array) -> Array:
     """Return the values k(xᵢ, xᵢ), unless their largest, which bounds all of K, is out of range."""
     i = int(diagonal.argmax())
-    if not diagonal[i] < _LARGEST_VALUE:
+    if not diagonal[i] < LARGEST_VALUE:
         raise _too_large(i, i, diagonal[i])
     if diagonal[i] < _SMALLEST_VALUE and X.any():
         raise ValueError(
@@ -75,7 +80,7 @@ def require_moderate(diagonal: Array, X: Array) -> Array:
 
 
 def _require_finite(K: NDArray[Any]) -> NDArray[Any]:
-    usable = np.abs(K) < np.float64(_LARGEST_VALUE)
+    usable = np.abs(K) < np.float64(LARGEST_VALUE)
     if not usable.all():
         i, j = np.argwhere(~usable)[0]
         raise _too_large(i, j, K[i, j])

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 
 Array = NDArray[np.float64]
+Labels = NDArray[np.int64]  # of −1 and +1
 
 
 class _NotANumberError(ValueError, TypeError):
@@ -73,6 +74,29 @@ def as_labels(y: ArrayLike, n: int) -> tuple[NDArray[Any], Array]:
             "Keep two of them, or set one against the rest with (y == that_label)."
         )
     return classes, np.where(labels == classes[1], 1.0, -1.0)
+
+
+def as_errors(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Array:
+    """Return sigma or delta with one value for each cell of X."""
+    n, d = shape
+    forms = f"one number, {d} numbers (one per feature) or a table of shape {(n, d)} like X"
+    try:
+        if given is None or np.iscomplexobj(given):
+            raise TypeError
+        errors = np.asarray(given, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be {forms}, not {given!r:.60}.") from None
+    if errors.shape not in [(), (d,), (1, d), (n, 1), (n, d)]:
+        raise ValueError(f"{name} must be {forms}, but its shape is {errors.shape}.")
+    cells = np.broadcast_to(errors, (n, d))
+    if not np.all((errors >= 0) & (errors < 1e100)):
+        row, column = np.argwhere(~((cells >= 0) & (cells < 1e100)))[0]
+        at = ["", f" for column {column}", f" at row {row}, column {column}"][errors.ndim]
+        raise ValueError(
+            f"{name} is {cells[row, column]}{at}{' (counting from 0)' * bool(at)}. The size of "
+            "an error cannot be negative, missing or infinite. Use 0 for an exact value."
+        )
+    return cells
 
 
 def require_positive(name: str, value: object, *, or_infinite: bool = False) -> None:

@@ -1,23 +1,51 @@
-"""A progress bar that only slow jobs ever show. TQDM_DISABLE=1 in the environment turns it off."""
+"""Progress bars that only slow jobs ever show. TQDM_DISABLE=1 in the environment turns them off."""
 
+import sys
 import time
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sized
+from typing import Any, TypeVar
+
+from tqdm import tqdm  # the text bar: tqdm.auto would load ipywidgets
 
 T = TypeVar("T")
-
 _QUIET_SECONDS = 2.0
 
 
-def progress(
+def bar(job: str, items: Iterable[Any] | None = None, **settings: Any) -> tqdm:
+    """A bar that appears after two seconds, and is wiped at the end."""
+    settings = {"delay": _QUIET_SECONDS, "leave": False} | settings
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        settings |= {"file": _NotebookLine(), "position": 0}
+    return tqdm(items, job, **settings)
+
+
+def tracked(
     items: Iterable[T], job: str, total: int | None = None, show: bool = True
 ) -> Iterator[T]:
-    """Yield the items. After two seconds a bar appears, and it is wiped at the end."""
+    """Yield the items under a bar. A quick job is spared the cost of making one."""
+    total = len(items) if isinstance(items, Sized) else total
     remaining, start = iter(items), time.monotonic()
     for done, item in enumerate(remaining, start=1):
         yield item
         if show and done != total and time.monotonic() - start >= _QUIET_SECONDS:
-            from tqdm import tqdm  # the text bar: tqdm.auto would load ipywidgets
-
-            yield from tqdm(remaining, desc=job, total=total, initial=done, leave=False)
+            yield from bar(job, remaining, total=total, initial=done, delay=0)
             return
+
+
+class _NotebookLine:
+    """One output that is rewritten in place. On stderr, a wiped bar would leave a red strip."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._output: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        data = {"text/plain": line} if (line := text.strip()) else {"text/html": ""}
+        if self._output:
+            self._output.update(data, raw=True)
+        elif line:
+            self._output = display(data, raw=True, display_id=True)

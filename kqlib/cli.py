@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kqlib import __version__, _compare_command
+from kqlib._words import counted
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +20,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     args.lab_options = unknown
     try:
-        return int(args.run(args))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (ValueError, OSError) as error:
         print(f"kqlib: {error}", file=sys.stderr)
         return 1
@@ -90,8 +96,7 @@ def _start(args: argparse.Namespace) -> int:
         raise ValueError("Write the value of a JupyterLab option with =, as in --port=9000.")
     copied, kept = copy_course(args.folder)
     left = f"; {len(kept)} were there already and are left as they are" if kept else ""
-    plural = "s" * (len(copied) != 1)
-    print(f"Copied {len(copied)} notebook{plural} to {args.folder}{left}.", flush=True)
+    print(f"Copied {counted(len(copied), 'file')} to {args.folder}{left}.", flush=True)
     if args.copy_only:
         return 0
     command = lab_command(args.folder, args.lab_options)

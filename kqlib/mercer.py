@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._gram import gram_matrix
+from kqlib._gram import gram_matrix, is_built_in
 from kqlib._inputs import Array
-from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
+from kqlib.kernels import Kernel
 
 
 class NotPositiveSemidefiniteError(ValueError):
@@ -42,6 +42,7 @@ def mercer_test(X: ArrayLike, kernel: Kernel | str) -> MercerTest:
     A failure proves that the function is no kernel. A pass speaks only of these points.
     Eigenvalues above −1e-10·‖K‖ count as rounding (−1e-6·‖K‖ for a float32 matrix).
 
+    >>> from kqlib import Gaussian
     >>> mercer_test([[0], [1]], Gaussian(1))
     Mercer's test passed on these 2 points
     >>> mercer_test([[1, 2], [2, 1]], "precomputed")
@@ -60,7 +61,7 @@ def _test(K: Array, rounding: float) -> MercerTest:
 def _valid_gram_matrix(X: ArrayLike, kernel: Kernel | str) -> Array:
     """Return K, having tested it unless the kernel is known to be valid."""
     K, rounding = gram_matrix(X, kernel)
-    if type(kernel) in (Linear, Gaussian) or (type(kernel) is Polynomial and kernel.offset >= 0):
+    if is_built_in(kernel):
         return K
     if not (result := _test(K, rounding)):
         raise NotPositiveSemidefiniteError(

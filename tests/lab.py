@@ -25,10 +25,11 @@ def find_browser():
 @contextmanager
 def running_lab(scratch):
     homes = {f"JUPYTER_{name}_DIR": str(scratch / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    environment = {k: v for k, v in os.environ.items() if k != "TQDM_DISABLE"} | homes
     command = [sys.executable, "-m", "kqlib", "start", str(scratch / "course"), "--no-browser"]
     with (scratch / "lab.log").open("w") as log:
         server = subprocess.Popen(
-            [*command, "--expose-app-in-browser"], env=os.environ | homes, stdout=log, stderr=log
+            [*command, "--expose-app-in-browser"], env=environment, stdout=log, stderr=log
         )
     try:
         for _ in range(600):
@@ -91,15 +92,14 @@ class Lab:
     def run_all(self):
         self.command("notebook:run-all-cells")
 
-    def run(self, code):
-        """Open a new notebook with this one cell, and run it."""
+    def write(self, code):
+        """Open a new notebook with this one cell."""
         name = f"scratch{len(list(self.folder.iterdir()))}.ipynb"
         kernel = {"name": "python3", "display_name": "Python 3"}
         cells = [nbformat.v4.new_code_cell(f"from kqlib import viz\n{code}")]
         notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
         nbformat.write(notebook, self.folder / name)
         self.open(name)
-        self.run_all()
 
     def cells(self):
         return self.page.evaluate(f"{NOTEBOOK}.model.toJSON().cells")

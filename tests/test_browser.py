@@ -34,7 +34,8 @@ def lab(tmp_path_factory):
 
 
 def show(lab, code):
-    lab.run(code)
+    lab.write(code)
+    lab.run_all()
     return lab.plane()
 
 
@@ -125,6 +126,21 @@ Explorer(draw, "", points=([[0, 0]], [1]))"""
     assert middle(plane.locator(".kq-point"))[0] > start[0] + 150  # the point did not wait
     (lab.folder / "go").touch()
     expect(widget_of(plane).locator(".kq-readout")).to_have_text("call 3 at 3.5")
+
+
+def test_a_slow_job_shows_a_bar_that_leaves_no_trace(lab):
+    code = """
+import os, time
+from kqlib._progress import tracked
+for _ in tracked(iter(lambda: os.path.exists("done"), True), "Waiting"):
+    time.sleep(0.05)"""
+    lab.write(code)
+    lab.page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
+    outputs = lab.page.locator(".jp-OutputArea-output")
+    expect(outputs).to_contain_text("Waiting: ")
+    (lab.folder / "done").touch()
+    expect(outputs).to_have_text("")
+    assert [output["output_type"] for output in lab.cells()[0]["outputs"]] == ["display_data"]
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import re
+import subprocess
 import sys
 from xml.etree import ElementTree
 
@@ -109,7 +110,7 @@ def test_odd_names_stay_text_in_a_windows_console_and_in_the_report(flowers, tmp
     monkeypatch.setattr(sys, "stdout", console)
     assert main(["compare", "odd.csv", "--delta", "0.05", "--html", "odd.html"]) == 0
     printed = console.buffer.getvalue().decode("cp1252")
-    assert "'\\u82b1\\u5f01', '\\x1b[31mred'" in printed
+    assert "'\\u82b1\\u5f01' and '\\x1b[31mred'" in printed
     assert "\x1b" not in printed
 
     page = (tmp_path / "odd.html").read_text(encoding="utf-8")
@@ -150,3 +151,12 @@ def test_bad_input_gets_one_message(capsys, arguments, message):
     assert not out
     assert message in err
     assert err.removesuffix("\n").isprintable()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe in another way")
+def test_a_reader_that_stops_early_gets_no_complaint():
+    command = [sys.executable, "-m", "kqlib", "compare", "iris.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141

@@ -176,6 +176,8 @@ def test_only_slow_jobs_show_progress(monkeypatch, capsys):
     quiet = kq.kta(X, y, kq.Gaussian(1))
     assert capsys.readouterr() == ("", "")
     monkeypatch.setattr("kqlib._progress._QUIET_SECONDS", 0)
-    monkeypatch.setattr("tqdm.tqdm", partial(tqdm, disable=False))  # conftest.py turns bars off
+    monkeypatch.setattr(
+        "kqlib._progress.tqdm", partial(tqdm, disable=False)
+    )  # conftest.py turns bars off
     assert kq.kta(X, y, kq.Gaussian(1)) == quiet
     assert "Kernel values" in capsys.readouterr().err

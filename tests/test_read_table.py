@@ -68,7 +68,7 @@ SAVED_OTHERWISE = {  # the file, and what the notes must mention
     "minus sign": (CLEAN.replace("-", "−"), None),
     "decomposed accent": (CLEAN.replace("é", unicodedata.normalize("NFD", "é"), 1), None),
     "padded label": (CLEAN.replace("thé", " thé\u00a0", 1), None),
-    "label case": (CLEAN.replace("thé", "THÉ", 1), "'thé', 'THÉ' as one class"),
+    "label case": (CLEAN.replace("thé", "THÉ", 1), "'thé' and 'THÉ' as one class"),
     "decimal commas": (GERMAN, "commas as decimal"),
     "decimal commas and spaces": (GERMAN.replace(";", " "), "commas as decimal"),
     "thousands commas": (CLEAN.replace("15000.5", '"15,000.5"'), "thousands"),
@@ -76,14 +76,14 @@ SAVED_OTHERWISE = {  # the file, and what the notes must mention
     "thousands spaces": (GERMAN.replace("15000", "15\u202f000"), "thousands"),
     "title": ("Drinks; a study, 2024\n\n" + CLEAN, "row 1 ('Drinks; a study 2024') above"),
     "title and spaces": ("Our own drinks study\n" + SPACES, "row 1"),
-    "metadata": ("Samples,6\nOperator,AB\n" + CLEAN, "rows 1 ('Samples 6'), 2"),
+    "metadata": ("Samples,6\nOperator,AB\n" + CLEAN, "rows 1 ('Samples 6') and 2"),
     "group names": ("Sizes,,Result\n" + CLEAN, "row 1"),
     "units": (HEADER + "cm,g,-\n" + BODY, "row 2 ('cm g -'), taken for units"),
     "units and a type": (HEADER + "cm,mg/dL,class\n" + BODY, "taken for units"),
     "unknown units": (HEADER + "ell,stone,\n" + BODY, "taken for units"),
     "footnote": (CLEAN + "\nSource: our lab\n", "row 9 ('Source: our lab') below"),
     "empty row": (CLEAN.replace("0.75", ",,\n0.75"), "empty row 5"),
-    "empty column": (CLEAN.replace(",", ",,"), "empty columns 2, 4"),
+    "empty column": (CLEAN.replace(",", ",,"), "empty columns 2 and 4"),
     "IDs": (with_column("PatientID", [7, 7, 31, 2, 90, "5b"]), "column 1 ('PatientID')"),
     "row numbers": (with_column("lfd", range(1, 7)), "row numbers"),
     "pandas index": (with_column("", [40, 3, 17, 5, 99, 0]), "row numbers"),
@@ -125,7 +125,7 @@ AMBIGUOUS = [  # the file, the message, the way out, and the first point then
     ('x,k\n"1,234",a\n2.5,b\n', "'1,234'.*decimal option", {"decimal": "."}, [1234]),
     ("400,410,kind\n" + BODY, "header option to 1", {"header": 1}, X[0]),
     ("0,1,2\n" + BODY, "header option to 1", {"header": 1}, X[0]),
-    (HEADER + "ell,stone,name\n" + BODY, "rows 1 .*, 2 .*header option", {"header": 1}, X[0]),
+    (HEADER + "ell,stone,name\n" + BODY, "rows 1 .* and 2 .*header option", {"header": 1}, X[0]),
     (with_column("sex", "mmffmf"), r"label option.*'sex'.*'kind'", {"label": "KIND "}, X[0]),
     (with_column("on", "110010"), "label option", {"label": 4}, [1, *X[0]]),
     (with_column("t", ["5 s"] * 6), "'5 s'.*ignore option", {"ignore": "t"}, X[0]),
@@ -179,7 +179,7 @@ def test_bad_files(read, content, message):
     ("options", "message"),
     [
         ({"label": "knid"}, "No column is called 'knid'.*'kind'"),
-        ({"positive": "eau"}, "no class 'eau'.*'café', 'thé'"),
+        ({"positive": "eau"}, "no class 'eau'.*'café' or 'thé'"),
         ({"label": "kind", "ignore": 3}, "only one of"),
         ({"ignore": [1, 2, 3]}, "leaves no columns"),
         ({"decimal": "comma"}, "decimal option must be"),
@@ -238,7 +238,7 @@ def test_positive(read):
     assert ((-swapped.y).tolist(), swapped.class_names) == (Y, ("thé", "café"))
     data = read(CLEAN + "1,2,eau\n", positive="thé")
     assert (data.y.tolist(), data.class_names) == ([*Y, -1], ("not thé", "thé"))
-    assert "3 × 'café', 1 × 'eau'" in repr(data)
+    assert "3 × 'café' and 1 × 'eau'" in repr(data)
 
 
 def test_a_binary_feature_is_not_taken_for_a_label_of_three_classes(read):

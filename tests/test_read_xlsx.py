@@ -63,7 +63,7 @@ def test_sheets(save):
     data = kq.read_table(save(about=[["Version", 2]], data=TABLE))
     assert data.notes == ("Read sheet 'data', and left out sheet 'about'.",)
     path = save(old=TABLE[:3], new=TABLE)
-    with pytest.raises(ValueError, match=r"sheet option.*'old', 'new'"):
+    with pytest.raises(ValueError, match=r"sheet option.*'old' or 'new'"):
         kq.read_table(path)
     assert kq.read_table(path, sheet="New").X.tolist() == X
 

@@ -22,7 +22,7 @@ def test_a_learners_work_is_never_overwritten(tmp_path, capsys):
     (folder / LESSONS[0]).write_text("mine")
     (folder / LESSONS[1]).unlink()
     assert main(["start", str(folder), "--copy-only"]) == 0
-    assert "Copied 1 notebook " in capsys.readouterr().out
+    assert "Copied 1 file " in capsys.readouterr().out
     assert (folder / LESSONS[0]).read_text() == "mine"
     assert (folder / LESSONS[1]).read_bytes() == (ROOT / "lessons" / LESSONS[1]).read_bytes()
 

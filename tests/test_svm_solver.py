@@ -214,15 +214,17 @@ def test_overflow_is_named():
 
 def test_a_long_fit_shows_progress_and_can_be_interrupted(monkeypatch, capsys):
     class Impatient(tqdm):
-        def __init__(self, **settings):
-            super().__init__(**settings | {"delay": 0, "mininterval": 0, "disable": False})
+        def __init__(self, *arguments, **settings):
+            super().__init__(
+                *arguments, **settings | {"delay": 0, "mininterval": 0, "disable": False}
+            )
 
         def update(self):
             super().update()
             if self.n == 10:
                 raise KeyboardInterrupt
 
-    monkeypatch.setattr(_solution, "tqdm", Impatient)
+    monkeypatch.setattr("kqlib._progress.tqdm", Impatient)
     svm = kq.SVM(kq.Gaussian(1))
     with pytest.raises(KeyboardInterrupt):
         svm.fit(*kq.data.moons())

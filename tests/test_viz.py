@@ -1,8 +1,6 @@
 import inspect
 import io
 import json
-import subprocess
-import sys
 
 import ipywidgets
 import numpy as np
@@ -112,10 +110,3 @@ def test_any_classifier_and_any_labels_can_be_drawn():
 def test_a_picture_needs_two_features():
     with pytest.raises(ValueError, match="needs 2 features, and X has 4"):
         viz.points(kq.data.iris().X, kq.data.iris().y)
-
-
-def test_the_maths_loads_no_plotting_or_notebook_code():
-    code = "import sys, kqlib; print(*{name.split('.')[0] for name in sys.modules})"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "cvxopt" in loaded
-    assert not {"matplotlib", "ipywidgets", "anywidget", "nbformat", "IPython"} & set(loaded)

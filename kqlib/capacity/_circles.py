@@ -15,7 +15,6 @@ from kqlib.capacity._family import (
     as_points_like,
     as_signs,
     cover_count,
-    named,
 )
 
 
@@ -58,8 +57,9 @@ class Circles(Family):
             return Circle(None if y[0] > 0 else 1.5 * float(r.max()) or 1.0, 1, X.shape[1])
         for i, j in changes:
             if r[j] - r[i] <= 2 * ROUNDING * r[j]:
-                reason = f"{named([i, j])} are equally far from the origin but have opposite labels"
-                return Impossible(f"{reason.capitalize()}.", (min(i, j), max(i, j)))
+                i, j = sorted((i, j))
+                reason = "are equally far from the origin but have opposite labels"
+                return Impossible(f"Points {i} and {j} {reason}.", (i, j))
             if y[i] > y[j] and not self.signed:
                 reason = f"Positive point {i} is nearer the origin than negative point {j}."
                 return Impossible(reason, (min(i, j), max(i, j)))

@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,12 +109,3 @@ def as_points_like(X: ArrayLike, d: int) -> Array:
     if points.shape[1] != d:
         raise ValueError(f"X has {points.shape[1]} features, but this model takes {d}.")
     return points
-
-
-def named(indices: Iterable[int]) -> str:
-    """
-    >>> named([4]), named([3, 0, 1])
-    ('point 4', 'points 0, 1 and 3')
-    """
-    *others, last = sorted(indices)
-    return f"points {', '.join(map(str, others))} and {last}" if others else f"point {last}"

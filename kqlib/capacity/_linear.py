@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import nnls
 
 from kqlib._inputs import Array, as_points, require_count
-from kqlib.capacity._family import ROUNDING, Family, Impossible, Model, as_signs, cover_count, named
+from kqlib._words import plural
+from kqlib.capacity._family import ROUNDING, Family, Impossible, Model, as_signs, cover_count
 from kqlib.capacity._monomials import Monomials, PolynomialModel
 from kqlib.capacity._nearest import Exact, approach_origin, as_typed, exact
 
@@ -98,19 +99,19 @@ class LinearFamily(Family):
         drawable = self.features is None and (self.degree == 1 or len(culprits) <= 2)
 
         if len(culprits) == 1 and not self.bias:
-            reason = f"{named(many)} is at the origin, which is on every boundary"
+            reason = f"{_named(many)} is at the origin, which is on every boundary"
         elif len(few) == 0:
-            reason = f"the origin lies in the convex hull of {named(many)}, which share a label"
+            reason = f"the origin lies in the convex hull of {_named(many)}, which share a label"
         elif not self.bias:
-            a, b = ("the hull of " * (len(side) > 1) + named(side) for side in (few, many))
+            a, b = ("the hull of " * (len(side) > 1) + _named(side) for side in (few, many))
             reason = f"a ray from the origin meets both {a} and {b}, whose labels differ"
         elif len(many) == 1:
-            reason = f"{named(culprits)} are in the same place but have opposite labels"
+            reason = f"{_named(culprits)} are in the same place but have opposite labels"
         elif len(few) == 1:
-            reason = f"{named(few)} lies in the convex hull of {named(many)}, "
+            reason = f"{_named(few)} lies in the convex hull of {_named(many)}, "
             reason += "whose label is the opposite"
         else:
-            reason = f"the convex hull of {named(few)} meets that of {named(many)}"
+            reason = f"the convex hull of {_named(few)} meets that of {_named(many)}"
         if not drawable:
             reason = f"in feature space, {reason}"
         return Impossible(
@@ -166,6 +167,10 @@ class Polynomials(LinearFamily):
     def __post_init__(self) -> None:
         require_count("degree", self.degree, at_least=1)
         object.__setattr__(self, "degree", int(self.degree))
+
+
+def _named(indices: NDArray[np.intp]) -> str:
+    return plural("point", indices.tolist(), at_most=None)
 
 
 def _guess_weights(A: Array) -> Array:

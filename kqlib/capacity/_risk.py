@@ -8,15 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.integrate import quad
 from scipy.special import expit, ndtr, ndtri
 from scipy.stats.qmc import Sobol
 
-from kqlib._inputs import Array, as_points, require_count, require_positive
+from kqlib._inputs import Array, Labels, as_points, require_count, require_positive
 from kqlib.capacity._family import as_signs
-
-Labels = NDArray[np.int64]
 
 
 def empirical_risk(classifier: Any, X: ArrayLike, y: ArrayLike) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array, as_points, require_count
-from kqlib._progress import progress as with_progress
+from kqlib._progress import tracked
 from kqlib.capacity._family import Family, Impossible, require_family
 
 Labelling = tuple[int, ...]
@@ -71,7 +71,7 @@ def shatter(family: Family, points: ArrayLike, *, progress: bool = True) -> Shat
         X = given
     result = Shattering(family, X, {}, {})
     answers = _answers(family, X)
-    for y, answer in with_progress(answers, "Labellings", 2 ** len(X), progress):
+    for y, answer in tracked(answers, "Labellings", 2 ** len(X), progress):
         (result.impossible if isinstance(answer, Impossible) else result.models)[y] = answer
     return result
 
@@ -118,7 +118,7 @@ def search_shattered(
         require_count(name, value, at_least=1)
     _require_few(int(up_to))
     rng, best = np.random.default_rng(seed), np.empty((0, int(d)))
-    for n in with_progress(range(1, int(up_to) + 1), "Searching", int(up_to), progress):
+    for n in tracked(range(1, int(up_to) + 1), "Searching", show=progress):
         for _ in range(int(tries)):
             X = rng.normal(size=(n, int(d)))
             if not any(isinstance(answer, Impossible) for _, answer in _answers(family, X)):

@@ -19,11 +19,9 @@ from nbformat import NotebookNode
 from kqlib.course._cells import solution_notebook, student_notebook
 from kqlib.course._saving import drop_live_widgets
 from kqlib.course._slides import mark_slides
+from kqlib.course._threads import ONE_THREAD
 
-# Progress bars depend on the machine's speed, and the last digits on its number of threads.
-_STEADY = {"TQDM_DISABLE": "1"} | {
-    f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")
-}
+_STEADY = ONE_THREAD | {"TQDM_DISABLE": "1"}  # a progress bar depends on the machine's speed
 
 
 def build(

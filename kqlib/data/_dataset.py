@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kqlib._inputs import Array
+from kqlib._words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,5 +55,5 @@ class Dataset:
         known = [name for name in ("sigma", "delta") if getattr(self, name) is not None]
         errors = f", with {' and '.join(known)}" if known else ""
         source = "" if self.label_name is None else f", labels from {self.label_name!r}"
-        size = f"{len(self.X)} points ({classes}), {self.X.shape[1]} features"
+        size = f"{len(self.X)} points ({classes}), {counted(self.X.shape[1], 'feature')}"
         return "\n  ".join([f"Dataset: {size}{errors}{source}", *self.notes])

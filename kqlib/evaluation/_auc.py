@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from kqlib._folds import Indices, stratified_folds
 from kqlib._inputs import Array
 from kqlib.evaluation._contest import Contest, blaming, scaling
-from kqlib.evaluation._folds import Indices, stratified_folds
-from kqlib.evaluation._roc import _scores
+from kqlib.evaluation._roc import scores_of
 from kqlib.kernels import Kernel
 from kqlib.quality import scatter
 from kqlib.svm import SVM
@@ -40,7 +40,7 @@ def cross_validate(contest: Contest, seed: int | None) -> tuple[pd.DataFrame, li
         Z, kernel = (X - center) / scale, contest.kernels[name]
         with blaming(name):
             svm = SVM(kernel, _fair_C(Z[train], y[train], kernel)).fit(Z[train], y[train])
-            auc[name].append(roc_auc_score(y[test], _scores(svm, Z[test])))
+            auc[name].append(roc_auc_score(y[test], scores_of(svm, Z[test])))
     return pd.DataFrame(auc).rename_axis("fold"), notes
 
 

@@ -6,21 +6,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kqlib._inputs import Array, as_labels, as_points, require_at_most, require_count
+from kqlib._gram import MAX_POINTS
+from kqlib._inputs import Array, as_errors, as_labels, as_points, require_at_most, require_count
+from kqlib._words import listed
 from kqlib.data import Dataset
 from kqlib.evaluation._auc import cross_validate
 from kqlib.evaluation._candidates import Kernels
 from kqlib.evaluation._contest import MEASURES, Contest, best
-from kqlib.evaluation._findings import agreement, listed, traps
+from kqlib.evaluation._findings import agreement, traps
 from kqlib.evaluation._layout import as_html, as_text
 from kqlib.evaluation._noise import NoisyRanking, noisy_rankings
 from kqlib.evaluation._summary import blocks
 from kqlib.evaluation._verdict import Verdict, verdicts
-from kqlib.kernels import Kernel, Linear
-from kqlib.quality import kta
-from kqlib.uncertainty._problem import Problem
+from kqlib.kernels import Kernel
 
-_MAX_POINTS = 10_000
 _MAX_SAMPLES = 100_000
 
 
@@ -96,8 +95,7 @@ def compare_kernels(
     winners["AUC"] = best("AUC", auc.mean().to_dict(), winners.values())
     notes = agreement(winners, auc) + traps(contest, winners) + limits
     if constant := [f"'{f}'" for f, s in zip(data.feature_names, contest.scale) if np.isinf(s)]:
-        shown = constant if len(constant) < 7 else [*constant[:5], f"{len(constant) - 5:,} more"]
-        notes.append(f"Left out as constant, with any errors: {listed(shown)}.")
+        notes.append(f"Left out as constant, with any errors: {listed(constant, 5)}.")
 
     noise = {} if data.sigma is None else noisy_rankings(contest, data.sigma, int(samples), seed)
     judged, skipped = ({}, []) if data.delta is None else verdicts(contest, data.delta)
@@ -137,7 +135,7 @@ def _dataset(
         raise ValueError("The labels are missing. Pass X and y, or a Dataset.")
     points = as_points(X)
     n, d = points.shape
-    require_at_most(_MAX_POINTS, n, "A comparison of kernels")
+    require_at_most(MAX_POINTS, n, "A comparison of kernels")
     _, signs = as_labels(y, n)
     if min(np.sum(signs > 0), np.sum(signs < 0)) < 2:
         raise ValueError(
@@ -149,13 +147,12 @@ def _dataset(
     names = [f"feature {k}" for k in range(d)] if names is None else list(map(str, names))
     if len(names) != d:
         raise ValueError(f"X has {d} features but {len(names)} names. Give one to each.")
-    errors = Problem(kta, points, signs, Linear()).errors
     return Dataset(
         points,
         signs,
         tuple(names),
-        None if sigma is None else errors("sigma", sigma),
-        None if delta is None else errors("delta", delta),
+        None if sigma is None else as_errors("sigma", sigma, (n, d)),
+        None if delta is None else as_errors("delta", delta, (n, d)),
     )
 
 

@@ -8,10 +8,11 @@ from typing import TypeVar
 import numpy as np
 
 from kqlib._inputs import Array
-from kqlib._progress import progress
+from kqlib._progress import tracked
 from kqlib.evaluation._candidates import Kernels, default_kernels, named
 from kqlib.quality import csm, fsm, kta
 from kqlib.uncertainty import ErrorShares
+from kqlib.uncertainty._first_order import shares_of
 from kqlib.uncertainty._problem import Measure, Problem
 
 T = TypeVar("T")
@@ -88,13 +89,11 @@ class Contest:
         scores, (_, slope) = self.measured[measure], self.lead(measure, a, b, self.X)
         if slope is None or tied(scores[a], scores[b]):
             return None
-        if not (effects := np.abs(slope) * errors).any():
-            return None
-        parts = (effects / effects.max()) ** power
-        return ErrorShares(parts / parts.sum())
+        effects = np.abs(slope) * errors
+        return shares_of(effects, power) if effects.any() else None
 
     def steps(self, items: Sequence[T], job: str) -> Iterable[T]:
-        return progress(items, job, len(items)) if self._progress else items
+        return tracked(items, job, show=self._progress)
 
 
 def scaling(X: Array, standardize: bool) -> tuple[Array, Array]:

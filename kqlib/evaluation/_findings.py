@@ -1,9 +1,8 @@
 """What a careful reader would notice in the table of scores, in sentences."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
+from kqlib._words import listed
 from kqlib.evaluation._contest import MEASURES, Contest, best, tied
 from kqlib.kernels import Gaussian, Linear
 from kqlib.quality import kta
@@ -21,7 +20,7 @@ def agreement(winners: dict[str, str], auc: pd.DataFrame) -> list[str]:
 
     close = [k for k in auc if k != top and mean[top] - mean[k] <= max(std[top], std[k]) + 1e-12]
     if close:
-        others = "any other kernel" if 1 < len(close) == len(mean) - 1 else listed(close, "or")
+        others = "any other kernel" if 1 < len(close) == len(mean) - 1 else listed(close, word="or")
         notes.append(
             f"AUC cannot tell {top} from {others}: they differ by less than their spread over "
             "the folds."
@@ -62,7 +61,3 @@ def traps(contest: Contest, winners: dict[str, str]) -> list[str]:
     if (other := best("KTA", centered, [winners["KTA"]])) != winners["KTA"]:
         notes.append(f"KTA depends on the origin in feature space: centred, it picks {other}.")
     return notes
-
-
-def listed(names: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)

@@ -14,11 +14,11 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from kqlib._folds import Indices, stratified_folds
 from kqlib._gram import MAX_POINTS
 from kqlib._inputs import Array, as_labels, as_points, require_at_most
-from kqlib._progress import progress as with_progress
+from kqlib._progress import tracked
 from kqlib.evaluation._contenders import INNER_FOLDS, contenders
-from kqlib.evaluation._folds import Indices, stratified_folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +108,10 @@ def roc_study(
     fitted: dict[str, tuple[Pipeline, ...]] = dict.fromkeys(models, ())
     fold = np.empty(len(y), dtype=np.intp)
     jobs = list(product(enumerate(splits), models))
-    for (k, (train, test)), name in with_progress(jobs, "ROC study", len(jobs), progress):
+    for (k, (train, test)), name in tracked(jobs, "ROC study", show=progress):
         model = make_pipeline(StandardScaler(), _seeded_copy(models[name], seed))
         try:
-            scores[name][test] = _scores(model.fit(X[train], y[train]), X[test])
+            scores[name][test] = scores_of(model.fit(X[train], y[train]), X[test])
         except ValueError as error:
             raise ValueError(f"The model {name!r} failed in fold {k}: {error}") from error
         fitted[name] += (model,)
@@ -131,7 +131,7 @@ def _seeded_copy(model: Any, seed: int | None) -> Any:
     return clone(model).set_params(**dict.fromkeys(unset, seed))
 
 
-def _scores(model: Pipeline, X: Array) -> Array:
+def scores_of(model: Pipeline, X: Array) -> Array:
     rows, back = np.unique(X, axis=0, return_inverse=True)  # or rounding would rank equal points
     if hasattr(model, "decision_function"):
         scores = model.decision_function(rows)

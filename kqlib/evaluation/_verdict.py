@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from kqlib._gram import is_built_in
 from kqlib._inputs import Array
 from kqlib.evaluation._contest import MEASURES, Contest, beats
 from kqlib.evaluation._proof import always_beats, bound
-from kqlib.quality._shared import is_built_in
 from kqlib.uncertainty import ErrorShares, Interval
 from kqlib.uncertainty._ranges import MAX_CELLS, MAX_POINTS
 from kqlib.uncertainty._search import Search

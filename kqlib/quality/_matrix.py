@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kqlib._inputs import Array
-from kqlib._progress import progress
+from kqlib._progress import tracked
 
 TILE = 200
 
@@ -81,7 +81,7 @@ class Gram(ABC):
         """The tiles on and above the diagonal. The others are their mirror images."""
         bands = [slice(start, start + TILE) for start in range(0, len(self.y), TILE)]
         pairs = combinations_with_replacement(bands, 2)
-        return progress(pairs, job, total=math.comb(len(bands) + 1, 2))
+        return tracked(pairs, job, total=math.comb(len(bands) + 1, 2))
 
     def weights(self, G: Derivative, rows: slice, columns: slice, K: Array) -> Array:
         """G[rows, columns], given the same tile of K."""

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kqlib._gram import is_built_in
 from kqlib._inputs import Array, as_labels, as_points
-from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
+from kqlib.kernels import Gaussian, Kernel, Polynomial
 from kqlib.mercer import _valid_gram_matrix
 from kqlib.quality._built_in import BuiltInGram, GaussianGram, LinearGram, PolynomialGram
 from kqlib.quality._matrix import Gram, StoredGram
@@ -35,11 +36,6 @@ def gram_and_signs(
     if is_built_in(kernel):
         return built_in_gram(points, signs, kernel, may_shift), signs
     return StoredGram(_valid_gram_matrix(X, kernel), signs), signs
-
-
-def is_built_in(kernel: object) -> bool:
-    """Whether we know the kernel to be valid, and know its derivatives."""
-    return type(kernel) in (Linear, Gaussian) or (type(kernel) is Polynomial and kernel.offset >= 0)
 
 
 def built_in_gram(X: Array, y: Array, kernel: object, may_shift: bool) -> BuiltInGram:

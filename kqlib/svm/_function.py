@@ -1,9 +1,9 @@
 """The decision function of a fitted SVM, as accurate at new points as the fit was."""
 
 import numpy as np
-from tqdm import tqdm
 
 from kqlib._inputs import Array
+from kqlib._progress import tracked
 from kqlib.svm._numbers import FLOAT, Numbers, Precision
 from kqlib.svm._polish import Polished
 from kqlib.svm._space import Space
@@ -25,8 +25,8 @@ class DecisionFunction:
 
     def __call__(self, X: Array) -> Array:
         rows = max(_BLOCK // len(self.weights), 50)
-        starts = tqdm(range(0, len(X), rows), "Predicting", unit=" blocks", delay=2, leave=False)
-        with starts, FLOAT.in_force():
+        starts = tracked(range(0, len(X), rows), "Predicting")
+        with FLOAT.in_force():
             f = np.concatenate([self._block(X[i : i + rows]) for i in starts])
         if not np.isfinite(f).all():
             raise ValueError(

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from tqdm import tqdm
 
 from kqlib._inputs import Array
+from kqlib._progress import bar
 from kqlib.kernels import Kernel
 from kqlib.svm._budget import Budget, OutOfBudget
 from kqlib.svm._function import DecisionFunction
@@ -47,7 +47,7 @@ def solve(X: Array, y: Array, kernel: Kernel | str, C: float, before: Solution |
     """Return the optimum. Warn if its accuracy falls short, and raise if it is of no use."""
     space = space_of(kernel, X)
     fit = None
-    progress = tqdm(desc="Fitting the SVM", unit=" steps", delay=2, leave=False, miniters=1)
+    progress = bar("Fitting the SVM", unit=" steps", miniters=1)
     with progress, FLOAT.in_force(), contextlib.suppress(OutOfBudget):
         budget = Budget(_ALLOWANCE / 50, progress)  # a warm start must be quick
         K = space.matrix(X, budget)

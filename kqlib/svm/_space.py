@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.spatial.distance import cdist
 
-from kqlib._gram import evaluate, gram_matrix, is_precomputed
+from kqlib._gram import LARGEST_VALUE, MAX_POINTS, evaluate, gram_matrix, is_precomputed
 from kqlib._inputs import Array
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial, _orderings
 from kqlib.mercer import _valid_gram_matrix
@@ -22,7 +22,7 @@ from kqlib.svm._budget import Budget
 from kqlib.svm._matrix import STORING, Dense, Factored, Matrix, OnDemand
 from kqlib.svm._numbers import FLOAT, Numbers, Precision, digits_spanned
 
-_MAX_POINTS, _MAX_POINTS_WITH_FEATURES, _MAX_FEATURE_VALUES = 10_000, 1_000_000, 50_000_000
+_MAX_POINTS_WITH_FEATURES, _MAX_FEATURE_VALUES = 1_000_000, 50_000_000
 _MAX_DEGREE = 100  # of a polynomial that is multiplied out
 
 
@@ -35,9 +35,9 @@ def space_of(kernel: Kernel | str, X: Array) -> "Space":
     elif type(power) is Polynomial and power.offset >= 0 and power.degree <= _MAX_DEGREE:
         space = PolynomialSpace(power, X)
         values = n * space.width
-    if n > _MAX_POINTS and (n > _MAX_POINTS_WITH_FEATURES or values > _MAX_FEATURE_VALUES):
+    if n > MAX_POINTS and (n > _MAX_POINTS_WITH_FEATURES or values > _MAX_FEATURE_VALUES):
         raise ValueError(
-            f"kq.SVM is limited to {_MAX_POINTS:,} points, and X has {n:,}. With kq.Linear or "
+            f"kq.SVM is limited to {MAX_POINTS:,} points, and X has {n:,}. With kq.Linear or "
             f"kq.Polynomial it takes up to {_MAX_POINTS_WITH_FEATURES:,}, while points × features "
             f"(after the polynomial's expansion) is at most {_MAX_FEATURE_VALUES:,}. Use a random "
             "sample of the points, or scikit-learn's SVC or LinearSVC."
@@ -125,7 +125,7 @@ class PolynomialSpace(Space):
     def matrix(self, X: Array, budget: Budget) -> Dense | Factored:
         points = self.features(X, FLOAT) if self.degree == 1 else X
         longest = np.linalg.norm(points, axis=1).argmax()
-        if not (points[longest] @ points[longest] + self.offset) ** self.degree < 1e140:
+        if not (points[longest] @ points[longest] + self.offset) ** self.degree < LARGEST_VALUE:
             raise ValueError(
                 f"The kernel value for point {longest} (counting from 0) with itself is too large. "
                 "Standardise the features, or use a lower degree."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._inputs import Array
+from kqlib._inputs import Array, as_errors
 from kqlib.kernels import Kernel
 from kqlib.uncertainty._interval import Interval
 from kqlib.uncertainty._problem import Measure, Problem
@@ -113,6 +113,10 @@ def error_shares(
             f"There is nothing to share out: in every cell, {name} or the gradient is 0. "
             "Use kq.monte_carlo or kq.guaranteed_range to see what first order misses."
         )
+    return shares_of(effects, power)
+
+
+def shares_of(effects: Array, power: int) -> ErrorShares:
     parts = (effects / effects.max()) ** power
     return ErrorShares(parts / parts.sum())
 
@@ -127,7 +131,7 @@ def _effects(
     problem: Problem, name: str, given: ArrayLike | None, warn: bool = True
 ) -> tuple[float, Array]:
     """Q, and |cᵢₖ| times the error of each cell."""
-    errors = problem.errors(name, given)
+    errors = as_errors(name, given, problem.X.shape)
     Q, c = problem.value_and_gradient(problem.X)
     effects = np.abs(c) * errors
     if warn and errors.any() and not effects.any():

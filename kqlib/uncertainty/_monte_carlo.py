@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._inputs import Array, require_count
-from kqlib._progress import progress
+from kqlib._inputs import Array, as_errors, require_count
+from kqlib._progress import tracked
 from kqlib.kernels import Kernel
 from kqlib.quality._shared import NoDerivativeError
 from kqlib.uncertainty._first_order import root_sum_of_squares
@@ -93,7 +93,7 @@ def monte_carlo(
     (-0.03, False)
     """
     problem = Problem(measure, X, y, kernel)
-    points, errors = problem.X, problem.errors("sigma", sigma)
+    points, errors = problem.X, as_errors("sigma", sigma, problem.X.shape)
     require_count("samples", samples, at_least=2)
     if samples > _MAX_SAMPLES:
         raise ValueError(f"samples is limited to {_MAX_SAMPLES:,}. A few thousand are plenty.")
@@ -108,7 +108,7 @@ def monte_carlo(
         predicted = root_sum_of_squares(c * errors)
     except NoDerivativeError:
         measured, predicted = problem.value(points), None
-    draws = progress(range(int(samples)), "Monte Carlo", total=int(samples))
+    draws = tracked(range(int(samples)), "Monte Carlo")
     try:
         values = [problem.value(points + errors * rng.standard_normal(points.shape)) for _ in draws]
     except ValueError as error:

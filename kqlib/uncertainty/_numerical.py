@@ -6,7 +6,7 @@ import numpy as np
 
 from kqlib._gram import evaluate
 from kqlib._inputs import Array
-from kqlib._progress import progress
+from kqlib._progress import tracked
 from kqlib.kernels import Kernel
 from kqlib.quality._shared import NoDerivativeError
 
@@ -14,7 +14,7 @@ from kqlib.quality._shared import NoDerivativeError
 def numerical_gradient(kernel: Kernel, X: Array, G: Array) -> Array:
     """∂Q/∂xᵢ = 2 Σⱼ Gᵢⱼ ∇ₓk(xᵢ, xⱼ), where G = ∂Q/∂K."""
     K, d = evaluate(kernel, X, X), X.shape[1]
-    features = progress(range(d), "Gradient", total=d)
+    features = tracked(range(d), "Gradient")
     return 2 * np.column_stack([np.sum(G * _slopes(kernel, X, K, k), axis=1) for k in features])
 
 

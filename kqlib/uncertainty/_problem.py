@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._gram import evaluate, is_precomputed
+from kqlib._gram import evaluate, is_built_in, is_precomputed
 from kqlib._inputs import Array, as_labels, as_points
 from kqlib.kernels import Kernel
 from kqlib.mercer import _valid_gram_matrix
@@ -15,7 +15,7 @@ from kqlib.quality._csm import csm, csm_derivative
 from kqlib.quality._fsm import fsm, fsm_derivative
 from kqlib.quality._kta import kta, kta_derivative
 from kqlib.quality._matrix import Derivative, Gram, StoredGram
-from kqlib.quality._shared import NoDerivativeError, built_in_gram, is_built_in
+from kqlib.quality._shared import NoDerivativeError, built_in_gram
 from kqlib.uncertainty._numerical import numerical_gradient
 
 Measure = Callable[..., float]
@@ -73,28 +73,6 @@ class Problem:
                 "check that the kernel suits their scale."
             )
         return G.value, slopes
-
-    def errors(self, name: str, given: ArrayLike | None) -> Array:
-        """Return sigma or delta with one value for each cell of X."""
-        n, d = self.X.shape
-        forms = f"one number, {d} numbers (one per feature) or a table of shape {(n, d)} like X"
-        try:
-            if given is None or np.iscomplexobj(given):
-                raise TypeError
-            errors = np.asarray(given, dtype=float)
-        except (TypeError, ValueError):
-            raise ValueError(f"{name} must be {forms}, not {given!r:.60}.") from None
-        if errors.shape not in [(), (d,), (1, d), (n, 1), (n, d)]:
-            raise ValueError(f"{name} must be {forms}, but its shape is {errors.shape}.")
-        cells = np.broadcast_to(errors, (n, d))
-        if not np.all((errors >= 0) & (errors < 1e100)):
-            row, column = np.argwhere(~((cells >= 0) & (cells < 1e100)))[0]
-            at = ["", f" for column {column}", f" at row {row}, column {column}"][errors.ndim]
-            raise ValueError(
-                f"{name} is {cells[row, column]}{at}{' (counting from 0)' * bool(at)}. The size of "
-                "an error cannot be negative, missing or infinite. Use 0 for an exact value."
-            )
-        return cells
 
     def _gram(self, X: Array) -> BuiltInGram | StoredGram:
         if self.built_in:

@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._inputs import Array, require_count, require_positive
-from kqlib._progress import progress
+from kqlib._inputs import Array, as_errors, require_count, require_positive
+from kqlib._progress import tracked
 from kqlib.kernels import Kernel
 from kqlib.uncertainty._branch import End
 from kqlib.uncertainty._interval import Interval
@@ -119,7 +119,7 @@ def exact_range(
 
     with suppress(KeyboardInterrupt, TimeoutError):
         _bound_and_search(ends)
-        for step in progress(count(), "Branch and bound"):
+        for step in tracked(count(), "Branch and bound"):
             unfinished = [end for end in ends if end.gap > tol and end.has_boxes]
             if not unfinished or boxes >= most or time.monotonic() > deadline:
                 break
@@ -148,7 +148,7 @@ def _ends(
             f"A guaranteed range is limited to {MAX_POINTS:,} points and {MAX_CELLS:,} cells, and "
             f"X has {n:,} points and {n * d:,} cells. Use kq.first_order_range, or a sample."
         )
-    errors = problem.errors("delta", delta)
+    errors = as_errors("delta", delta, problem.X.shape)
     return End(problem, errors, -1), End(problem, errors, +1)
 
 
@@ -158,7 +158,7 @@ def _bound_and_search(ends: tuple[End, End]) -> None:
         end.bound_whole(model)
     restarts = 4 if len(ends[0].problem.X) <= 200 else 1
     climbs = [(end, start) for end in ends for start in end.search.starts(restarts)]
-    for end, start in progress(climbs, "Searching the box", total=len(climbs)):
+    for end, start in tracked(climbs, "Searching the box", total=len(climbs)):
         if end.gap > 0:
             end.search.climb(start)
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from kqlib._inputs import Array, as_labels, as_points
+from kqlib._words import counted
 from kqlib.svm import SVM
 from kqlib.viz._paint import paint
 from kqlib.viz._picture import Picture
@@ -59,9 +60,9 @@ def gallery(
     scenes = []
     for name, unfitted in models.items():
         model = clone(unfitted).fit(X, y)
-        score = count(int(np.sum(model.predict(X) != y)), "error")
+        score = counted(int(np.sum(model.predict(X) != y)), "error")
         if isinstance(model, SVM):
-            score += ", " + count(len(model.support_), "support vector")
+            score += ", " + counted(len(model.support_), "support vector")
         scene = Scene.around(X, title=f"{name}\n{score}", labels=tuple(labels))
         size = _size(X) * (1 if len(models) < 3 else 0.8)
         scenes.append(draw_model(scene, model, X, size).points(X, y, size=size))
@@ -99,10 +100,6 @@ def draw_slack(scene: Scene, svm: SVM, X: Array, y: Array) -> None:
         slack = (1 - y * svm.decision_function(X)).clip(0)
         ends = X + np.outer(y * slack, svm.coef_) / (svm.coef_ @ svm.coef_)
         scene.segments(X[slack > 1e-9], ends[slack > 1e-9], color="accent", size=0.9)
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n} {noun}{'s' * (n != 1)}"
 
 
 def _size(X: Array) -> float:

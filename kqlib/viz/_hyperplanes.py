@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from kqlib import data
 from kqlib._inputs import Array
+from kqlib._words import counted
 from kqlib.svm import SVM
-from kqlib.viz._classifiers import KEY, count, in_the_plane
+from kqlib.viz._classifiers import KEY, in_the_plane
 from kqlib.viz._explorer import Drawing, Explorer, checkbox, slider
 from kqlib.viz._paint import paint
 from kqlib.viz._picture import Picture
@@ -76,7 +77,9 @@ def margin_by_hand() -> Explorer:
             sentences = [f"Your margin is {2 * half:.3f}.", f"That is {share:.1%} of the best."]
         else:
             _sides(scene, w, b).add("ring", points[room <= 0], color="warning")
-            sentences = [f"No margin: {count(int(np.sum(room <= 0)), 'point')} on the wrong side."]
+            sentences = [
+                f"No margin: {counted(int(np.sum(room <= 0)), 'point')} on the wrong side."
+            ]
         if reveal:
             scene.hyperplane(best.coef_, best.intercept_, color="accent")
         return [scene.points(points, signs)], sentences

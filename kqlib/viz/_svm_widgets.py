@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from kqlib import data
 from kqlib._inputs import Array
+from kqlib._words import counted
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.svm import SVM, NotSeparableError
-from kqlib.viz._classifiers import count, draw_model, draw_slack, in_the_plane, require_both_classes
+from kqlib.viz._classifiers import draw_model, draw_slack, in_the_plane, require_both_classes
 from kqlib.viz._explorer import EDIT, Drawing, Explorer, choice, log_slider, slider
 from kqlib.viz._scene import Scene
 
@@ -34,7 +35,7 @@ def playground(
         kernels: list[Kernel] = [Linear(), Polynomial(degree), Gaussian(sigma)]
         _refit(svm, X, y, kernels[_KERNELS.index(kind)], C)
         scene = draw_model(Scene(frame.limits, aspect=1), svm, X, size=1)
-        return [scene], [_errors(svm, X, y), f"{count(len(svm.support_), 'support vector')}."]
+        return [scene], [_errors(svm, X, y), f"{counted(len(svm.support_), 'support vector')}."]
 
     return Explorer(
         draw,

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import psutil
-from tqdm import tqdm
 
+from kqlib._progress import bar
 from kqlib.course._exercise import HIDDEN_SEED
 from kqlib.course._grading.guard import Guard
 from kqlib.course._grading.handins import HandIn, collect
@@ -96,7 +96,7 @@ def _mark_all(
     with (
         contextlib.closing(Guard()) as guard,
         contextlib.closing(Launcher()) as launcher,
-        tqdm(desc=label, total=total, initial=resumed, unit="notebook") as progress,
+        bar(label, total=total, initial=resumed, unit="notebook", delay=0) as progress,
         ThreadPoolExecutor(jobs) as pool,
     ):
         shared = Shared(settings, guard, launcher, threading.Event())

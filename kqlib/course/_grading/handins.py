@@ -4,8 +4,7 @@ import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tqdm import tqdm
-
+from kqlib._progress import tracked
 from kqlib.course._grading.files import File, list_files, notebooks_in, tidy
 from kqlib.course._grading.masters import Master, recognise, recognise_remains
 from kqlib.course._grading.notebook import decode, read_notebook
@@ -35,7 +34,7 @@ def collect(
         ignored += [(file.path, "it is not a notebook") for file in files if not inner[file]]
         files = [file for file in files if inner[file]]
         students = identify(files, source, [master.lesson for master in masters])
-        for file, student in zip(tqdm(files, "Reading", unit="file", delay=2), students):
+        for file, student in zip(tracked(files, "Reading"), students):
             for notebook in inner[file]:
                 handin = _read(notebook, student, masters)
                 is_given = notebook.parts[-2:-1] == ("solutions",)  # as `kqlib start` leaves them

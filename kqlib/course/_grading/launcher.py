@@ -16,9 +16,9 @@ from typing import Any, NoReturn
 import psutil
 
 import kqlib
+from kqlib.course._threads import ONE_THREAD
 
 CAN_FORK = sys.platform == "linux"
-_POOLS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
 _SAME_KQLIB = "import sys; sys.path[:0] = {sys.argv[1]} - {*sys.path}"
 
@@ -52,7 +52,7 @@ def _python(call: str, *arguments: str, **streams: Any) -> Any:
     code = f"{_SAME_KQLIB}; import {__name__} as launcher; launcher.{call}"
     return psutil.Popen(
         [sys.executable, "-P", "-c", code, Path(kqlib.__file__).parents[1], *arguments],
-        env=os.environ | _ENVIRONMENT | dict.fromkeys(_POOLS, "1"),
+        env=os.environ | _ENVIRONMENT | ONE_THREAD,
         start_new_session=True,  # Ctrl-C is for the grader to answer
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **streams},

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
+
+from kqlib._words import listed
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 100_000
@@ -61,7 +63,7 @@ def find(columns: Sequence[Column], wanted: str | int, option: str) -> Column:
         raise ValueError(
             f"{'More than one' if found else 'No'} column is called {quote(text)}. Set the "
             f"{option} option to the name or number of one of these: "
-            f"{listing(found or columns, 40)}."
+            f"{listed(found or columns, 40, 'or')}."
         )
     return found[0]
 
@@ -87,17 +89,6 @@ def sample(rows: Sequence[_T]) -> Sequence[_T]:
 
 def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listing(items: Iterable[object], at_most: int = 10) -> str:
-    texts = [str(item) for item in items]
-    more = len(texts) - at_most
-    return ", ".join(texts[:at_most]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def plural(noun: str, items: Sequence[object], at_most: int = 10) -> str:
-    """Write "row 2" or "rows 2, 5"."""
-    return f"{noun}{'s' * (len(items) > 1)} {listing(items, at_most)}"
 
 
 def require_small(*, size: int = 0, rows: int = 0, columns: int = 0, cells: int = 0) -> None:

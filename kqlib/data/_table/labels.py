@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kqlib.data._table.cells import Column, fold, is_missing, listing, plural, quote, tidy
+from kqlib._words import listed, plural
+from kqlib.data._table.cells import Column, fold, is_missing, quote, tidy
 from kqlib.data._table.numerals import value_of
 
 LABEL_NAMES = {"label", "labels", "class", "target", "outcome", "diagnosis"}
@@ -35,7 +36,7 @@ def find_label(columns: Sequence[Column], positive: object, notes: list[str]) ->
         problem = "More than one column may hold" if found else "No column seems to hold"
         raise ValueError(
             f"{problem} the labels. Set the label option to the name or number of one of these: "
-            f"{listing(found or columns, 40)}."
+            f"{listed(found or columns, 40, 'or')}."
         )
     if others := [column for column in possible if column not in found]:
         notes.append(
@@ -60,7 +61,7 @@ def read_labels(
     keys = sorted(spellings, key=lambda key: (isinstance(key, str), key))
     names = {key: _name(key, spellings[key][0]) for key in keys}
     notes += [
-        f"Read the labels {listing(map(quote, cells))} as one class."
+        f"Read the labels {listed(map(quote, cells))} as one class."
         for cells in spellings.values()
         if len(cells) > 1
     ]
@@ -76,7 +77,7 @@ def read_labels(
         rarest = spellings[min(keys, key=counts.__getitem__)][0]
         raise ValueError(
             f"We need two classes, but column {column} has {len(keys):,}: "
-            f"{listing(census.values())}. Set one against the rest with the positive option, "
+            f"{listed(census.values())}. Set one against the rest with the positive option, "
             "choose another column with the label option, or correct a slip. "
             f"{column.holds(rarest)}, the rarest."
         )
@@ -84,11 +85,11 @@ def read_labels(
     if chosen not in names:
         raise ValueError(
             f"Column {column} has no class {quote(str(positive))}. Set the positive option to "
-            f"one of these: {listing(map(quote, names.values()), 40)}."
+            f"one of these: {listed(map(quote, names.values()), 40, 'or')}."
         )
     rest = [key for key in keys if key != chosen]
     if len(rest) > 1:
-        others = listing(census[key] for key in rest)
+        others = listed(census[key] for key in rest)
         notes.append(f"Set {quote(names[chosen])} against the rest: {others}.")
     negative = names[rest[0]] if len(rest) == 1 else f"not {names[chosen]}"
     return np.array([1 if key == chosen else -1 for key in row_keys]), (negative, names[chosen])

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from itertools import zip_longest
 
+from kqlib._words import plural
 from kqlib.data._table.cells import (
     Column,
     Row,
     fold,
     is_missing,
-    plural,
     quote,
     require_small,
     sample,

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.datasets import load_svmlight_file
 
+from kqlib._words import plural
 from kqlib.data._dataset import Dataset
-from kqlib.data._table.cells import Column, find, plural, quote, require_small, sample
+from kqlib.data._table.cells import Column, find, quote, require_small, sample
 from kqlib.data._table.labels import read_labels
 from kqlib.data._table.numerals import Number, parse, rounding
 
@@ -45,7 +46,7 @@ def read_libsvm(
         raise ValueError("The ignore option leaves no features. Name fewer columns in it.")
     if ignored:
         names = [column.number for column in columns if column in ignored]
-        notes.append(f"Left out {plural('feature', names, len(names))}, as asked.")
+        notes.append(f"Left out {plural('feature', names, at_most=None)}, as asked.")
     if "#" in text:
         notes.append("Left out the comments that follow #.")
     if any("qid:" in line for line in lines):

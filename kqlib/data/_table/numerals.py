@@ -8,8 +8,9 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from kqlib._inputs import Array
-from kqlib._progress import progress
-from kqlib.data._table.cells import Column, is_missing, plural
+from kqlib._progress import tracked
+from kqlib._words import plural
+from kqlib.data._table.cells import Column, is_missing
 
 _MARKS = {".": "point", ",": "comma"}
 _SIGNS = str.maketrans("−–－＋．，’", "---+.,'")
@@ -133,7 +134,7 @@ def read_numbers(
 ) -> tuple[dict[Column, Array], dict[Column, float]]:
     """Return the values and the rounding of each column."""
     values, roundings, grouped = {}, {}, []
-    for column in progress(columns, "Reading", len(columns)):
+    for column in tracked(columns, "Reading", len(columns)):
         numbers = [parse(cell, decimal) or _refuse(column, cell, decimal) for cell in column.cells]
         values[column] = np.array([number.value for number in numbers])
         roundings[column] = rounding(numbers)

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from kqlib._inputs import require_count
+from kqlib._words import plural
 from kqlib.data._dataset import Dataset
-from kqlib.data._table.cells import MAX_BYTES, Column, find, plural, require_small
+from kqlib.data._table.cells import MAX_BYTES, Column, find, require_small
 from kqlib.data._table.labels import find_label, read_labels
 from kqlib.data._table.layout import find_columns
 from kqlib.data._table.libsvm import is_libsvm, read_libsvm
@@ -45,6 +46,13 @@ def read_table(
     header: the row that names the columns, or 0 if none does.
     decimal: the decimal mark, "." or ",".
     sheet: the name of the sheet to read from a workbook.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (path := Path(folder, "a.csv")).write_text("width;fruit\\n7,1;apple\\n6,25;pear")
+    ...     read_table(path, label="fruit")
+    Dataset: 2 points (1 apple, 1 pear), 1 feature, labels from 'fruit'
+      Read commas as decimal marks.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"The decimal option must be '.' or ',', not {decimal!r}.")
@@ -137,11 +145,11 @@ def _usable(
 ) -> list[Column]:
     """Leave out the ignored and the empty columns. Trailing separators make no column."""
     if asked := [column for column in columns if column in ignored]:
-        notes.append(f"Left out {plural('column', asked, len(asked))}, as asked.")
+        notes.append(f"Left out {plural('column', asked, at_most=None)}, as asked.")
     blank = {column for column in columns if not any(column.cells)} - wanted - ignored
     last = max(column.number for column in columns if column.heading or column not in blank)
     if empty := [column for column in columns[:last] if column in blank]:
-        notes.append(f"Left out the empty {plural('column', empty, len(empty))}.")
+        notes.append(f"Left out the empty {plural('column', empty, at_most=None)}.")
     usable = [column for column in columns if column not in blank and column not in ignored]
     if not usable:
         raise ValueError("The ignore option leaves no columns. Name fewer in it.")

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from kqlib._inputs import Array
-from kqlib.data._table.cells import Column, fold, plural, quote
+from kqlib._words import plural
+from kqlib.data._table.cells import Column, fold, quote
 from kqlib.data._table.numerals import is_numeric, value_of
 
 _ERROR = re.compile(r"(.+?)[ _.-]+(sigma|delta)", re.IGNORECASE)
@@ -104,7 +105,7 @@ def find_features(
                     "The ignore option leaves it out."
                 )
     if texts:
-        notes.append(f"Left out {plural('column', texts, len(texts))}: text, not numbers.")
+        notes.append(f"Left out {plural('column', texts, at_most=None)}: text, not numbers.")
     seen: dict[str, Column] = {}
     for column in features:
         if (twin := seen.setdefault(column.name, column)) is not column:

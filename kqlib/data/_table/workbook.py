@@ -10,13 +10,12 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from kqlib._progress import progress
+from kqlib._progress import tracked
+from kqlib._words import listed, plural
 from kqlib.data._table.cells import (
     MAX_BYTES,
     Row,
     fold,
-    listing,
-    plural,
     quote,
     require_small,
     tidy,
@@ -35,7 +34,7 @@ def workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> list[R
         notes.append(f"Read sheet {quote(name)}, and left out {plural('sheet', others)}.")
     formulas = _cells(_open(content, formulas=True)[name]) if uncomputed else None
     rows, width = [], 0
-    for number, cells in enumerate(progress(_cells(sheets[name]), "Reading"), start=1):
+    for number, cells in enumerate(tracked(_cells(sheets[name]), "Reading"), start=1):
         if formulas:
             _require_results(cells, next(formulas))
         texts = [_text(cell) for cell in cells]
@@ -103,7 +102,7 @@ def _choose(sheets: dict[str, Any], wanted: str | None) -> str:
         found = [name for name in sheets if len(sheets) == 1 or _holds_table(sheets[name])]
         problem = f"{'More than one' if found else 'No'} sheet holds a table of numbers"
     if len(found) != 1:
-        names = listing(map(quote, found or sheets), 40)
+        names = listed(map(quote, found or sheets), 40, "or")
         raise ValueError(f"{problem}. Set the sheet option to one of these: {names}.")
     return found[0]
 
