@@ -108,6 +108,15 @@ def test_mouse_keyboard_and_touch(lab):
     assert [output["output_type"] for output in lab.cells()[0]["outputs"]] == ["execute_result"]
 
 
+def test_three_points_can_be_put_exactly_in_line(lab):
+    plane = show(lab, "viz.shattering()")
+    top, left = (middle(plane.locator(".kq-point").nth(i)) for i in (0, 1))
+    lab.drag(top, 0, left[1] - top[1] + 5)
+    expect(widget_of(plane)).to_contain_text("6 of 8 labellings")
+    lab.page.keyboard.press("ArrowUp")
+    expect(widget_of(plane)).to_contain_text("8 of 8 labellings")
+
+
 def test_requests_that_are_overtaken_are_dropped(lab):
     """Python is held in its first answer until the drag is over, and then sees only the end."""
     code = """

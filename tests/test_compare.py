@@ -217,6 +217,13 @@ def test_a_seed_repeats_and_the_input_is_untouched(iris):
     assert repr(kq.compare_kernels(IRIS, sigma=0.2, samples=30, seed=1)) != repr(iris)
 
 
+def test_an_error_that_swamps_a_feature_gets_a_note():
+    X, y = kq.data.moons(20)
+    for sigma, warned in (0.1, True), ([0.1, 0.001], False):
+        notes = kq.compare_kernels(X * [1, 0.02], y, sigma=sigma, samples=2).notes
+        assert any("For 'feature 1', sigma is larger" in note for note in notes) == warned
+
+
 def test_rounding_replaces_a_datasets_own_delta():
     result = kq.compare_kernels(replace(IRIS, rounding=np.full(4, 0.0005)), delta="rounding")
     assert {verdict.status for verdict in result.verdicts.values()} == {"proven"}

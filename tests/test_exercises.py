@@ -1,6 +1,7 @@
 """What holds for every exercise. A new one is picked up with no change to this file."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,19 @@ def by_the_primal(X, y):
     return np.ravel(solvers.qp(*map(matrix, problem), options={"show_progress": False})["z"])
 
 
+def by_threshold(least, alpha, X, y):
+    w = (alpha * y) @ X
+    return w, np.mean((y - X @ w)[alpha > least])
+
+
+def too_strict(scores, y, wanted):
+    return min(np.mean(scores[y < 0] >= t) for t in scores if np.mean(scores[y > 0] >= t) > wanted)
+
+
+def dual_constraints(y):
+    raise NotImplementedError
+
+
 @pytest.mark.parametrize(
     ("name", "function"),
     [
@@ -111,6 +125,7 @@ def by_the_primal(X, y):
         ("dual_objective", lambda X, y: [matrix(np.diag(y) @ X @ X.T * y), [[-1.0]] * len(y)]),
         ("dual_constraints", lambda y: (spdiag([-2.0] * len(y)), 0 * y, [-y], 0.0)),
         ("solve_dual", by_the_primal),
+        ("recover_hyperplane", partial(by_threshold, 1e-6)),
         ("box_constraints", lambda n, C: (np.kron(np.eye(n), [[1 / C], [-1]]), [1, 0] * n)),
         (
             "quadratic_features",
@@ -133,7 +148,12 @@ def test_other_correct_approaches_pass(name, function):
         ("dual_constraints", lambda y: (-np.eye(len(y)), 0 * y, y, 0.0), "`A` as one row"),
         ("dual_constraints", lambda y: (-np.eye(len(y)), 0 * y, [y], [0]), "`b_eq` holds integers"),
         ("solve_dual", lambda X, y: by_the_primal(X, y)[:, None], "Flatten"),
-        ("recover_hyperplane", lambda alpha, X, y: (X[0], 0), "1e-10"),
+        ("recover_hyperplane", lambda alpha, X, y: (X[0], 0), "e-07"),
+        ("recover_hyperplane", partial(by_threshold, 1e-8), "averaged over all the points"),
+        ("false_alarms_at", too_strict, "demands more than was asked"),
+        ("solve_dual", lambda X, y: dual_constraints(y), "calls `dual_constraints`, which is"),
+        ("count_mistakes", lambda y, p: 99, "got:      99"),
+        ("dual_constraints", lambda y: (np.eye(len(y)), 0 * y, [y], 0.0), "got:      [[1., 0., 0."),
         ("could_be_gram", lambda K: True, "expected: False"),
         ("count_mistakes", 3, "should be a function"),
         ("canonical_form", lambda w, b, X, y: b, "`return w, b`"),

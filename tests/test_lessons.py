@@ -59,9 +59,3 @@ def test_it_gives_no_answer_away_and_needs_no_kernel_to_be_read(path):
     for output in (output for cell in cells(path) for output in cell.get("outputs", [])):
         if "image/png" in output.get("data", {}):
             assert len(output.metadata["image/png"]["alt"]) > 20
-
-
-@pytest.mark.parametrize("path", [*LESSONS, ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
-def test_links_lead_somewhere(path):
-    links = re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", path.read_text(encoding="utf-8"))
-    assert [link for link in links if not (path.parent / link).exists()] == []

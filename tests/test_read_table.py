@@ -48,7 +48,10 @@ def test_a_clean_file(read):
     assert (data.X.tolist(), data.y.tolist()) == (X, Y)
     assert (data.feature_names, data.label_name) == (("length", "mass"), "kind")
     assert (data.sigma, data.delta, data.notes) == (None, None, ())
-    assert repr(data) == "Dataset: 6 points (3 café, 3 thé), 2 features, labels from 'kind'"
+    assert (
+        repr(data)
+        == "Dataset: 6 points (3 café, 3 thé), 2 features, labels from 'kind' (+1 is thé)"
+    )
 
 
 SAVED_OTHERWISE = {  # the file, and what the notes must mention
@@ -276,6 +279,17 @@ def test_rounding_comes_from_the_text(read):
     data = read("a,b,c,d,label\n1.50,2,1.5e3,70,x\n2.50,1.125,2.0E3,30,y\n")
     assert data.rounding.tolist() == [0.005, 0.0005, 50, 0.5]
     assert_allclose(data.standardized().rounding, data.rounding / data.X.std(axis=0))
+
+
+@pytest.mark.parametrize("style", [".4g", ".2e", ".2f"])
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_covers_the_true_error_and_little_more(read, style, seed):
+    true = np.random.default_rng(seed).lognormal(3, 1.5, 200)
+    data = read("a,label\n" + "".join(f"{x:{style}},{'xy'[i % 2]}\n" for i, x in enumerate(true)))
+    assert np.abs(data.X[:, 0] - true).max() <= data.rounding[0]
+    digits = {".4g": 4, ".2e": 3}.get(style)
+    last = np.floor(np.log10(true.max())) + 1 - digits if digits else -2
+    assert data.rounding[0] == pytest.approx(10.0**last / 2)
 
 
 @pytest.mark.parametrize("zero_based", [False, True])

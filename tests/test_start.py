@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,9 @@ def test_the_wheel_carries_the_course(tmp_path):
     assert os.fsencode(tmp_path / "site") in printed
     for folder in tmp_path / "my-course", tmp_path / "my-course" / "solutions":
         assert sorted(path.name for path in folder.glob("*.ipynb")) == LESSONS
+    pages = {page.name: page.read_text("utf-8") for page in tmp_path.glob("my-course/docs/*")}
+    assert {"notation.md", "methods.md"} <= pages.keys()  # the lessons send the reader there
+    assert set(re.findall(r"\]\(([\w./]+\.\w+)[#)]", "".join(pages.values()))) <= pages.keys()
     assert list(tmp_path.glob("site/*.data/data/etc/jupyter/*/kqlib.json"))
 
 

@@ -83,6 +83,16 @@ def test_slack_lines_end_on_their_own_edge():
     assert svm.decision_function(ends) == pytest.approx(widget.y[svm.slack_ > 0])
 
 
+def test_a_bounded_point_pushes_no_harder_when_it_is_moved():
+    widget = viz.soft_margin()
+    assert "moved" not in " ".join(widget._sentences)
+    *others, _ = widget._plane.points
+    for place in -2, -3:
+        widget._plane.points = [*others, [place, place, 1]]
+        slack = 1 - kq.SVM(C=1).fit(widget.X, widget.y).decision_function([[place, place]])[0]
+        assert widget._sentences[-1].endswith(f"has α = 1 and slack {slack:.2f}.")
+
+
 def test_the_best_line_by_hand_scores_full_marks():
     widget, svm = viz.margin_by_hand(), kq.SVM(C=np.inf).fit(*kq.data.separable())
     (w1, w2), b = svm.coef_, svm.intercept_

@@ -1,5 +1,6 @@
 """A coding exercise: run the answer on generated inputs, and name the mistake if there is one."""
 
+import traceback
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -62,6 +63,9 @@ class Exercise:
         got = [run(answer, inputs, self.view, self.replaces) for inputs in cases]
         if all(isinstance(outcome.error, NotImplementedError) for outcome in got):
             advice = "Replace `raise NotImplementedError()` with your code, then run both cells."
+            last = traceback.extract_tb(got[0].error.__traceback__)[-1].name if got[0].error else ""
+            if last != self.id and last.isidentifier():
+                advice = f"`{self.id}` calls `{last}`, which is still blank. Finish that first."
             return Feedback("not attempted", advice, hints=self.hints)
         for inputs, yours, right in zip(cases, got, self._outcomes(self.solution, cases)):
             for part in right.parts:
@@ -85,17 +89,24 @@ class Exercise:
     def _recognise(self, got: list[Outcome], cases: list[Inputs], part: str) -> Mistake | None:
         for mistake in self.mistakes:
             known = self._outcomes(mistake.function, cases)
-            if all(a.agrees(b, part, self.tolerance) for a, b in zip(got, known)):
+            # Where both fail on a few inputs, the error's words depend on how it was written.
+            pairs = [(a, b) for a, b in zip(got, known) if not (a.error and b.error)]
+            if all(a.agrees(b, part, self.tolerance) for a, b in pairs or zip(got, known)):
                 return mistake
         return None
 
     def _explain(
         self, inputs: Inputs, yours: Outcome, right: Outcome, part: str, mistake: Mistake | None
     ) -> Feedback:
-        message = f"{mistake.name}. {mistake.advice}" if mistake else yours.complaint(right, part)
+        if mistake:
+            message = f"What went wrong: {mistake.name}. {mistake.advice}"
+        else:
+            message = yours.complaint(right, part)
         lines = [as_text(f"{name} = ", value) for name, value in inputs.items()]
-        lines += ["", *([part] if part else []), as_text("expected: ", right.parts[part])]
-        lines.append(yours.describe("got:      ", part))
+        if mistake or not (part and yours.problem):
+            lines += ["", *([part] if part else []), as_text("expected: ", right.parts[part])]
+        if mistake or not (part and yours.problem) or yours.error:  # or it may be another part's
+            lines.append(yours.describe("got:      ", part))
         return Feedback(
             "wrong", message, mistake.name if mistake else None, "\n".join(lines), self.hints
         )

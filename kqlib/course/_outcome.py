@@ -110,6 +110,8 @@ def as_text(label: str, value: Any) -> str:
         return label + getattr(value, "__name__", repr(value))
     if not isinstance(value, np.ndarray):
         return f"{label}{value!r}"[:600]
+    if value.size == 1 and value.dtype == float and value.item().is_integer():
+        return f"{label}{value.item() + 0:.15g}"
     style: dict[str, Any] = {"precision": 5, "suppress_small": True, "threshold": 150}
     if np.any((value != 0) & (np.abs(value) < 1e-5) & (np.abs(value) > 1e-11)):  # tiny on purpose
         style["formatter"] = {"float_kind": "{:.5g}".format}

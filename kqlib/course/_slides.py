@@ -12,8 +12,16 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
 _ROOM = 680
-_LONGEST_TEXT = 400
-_CHARACTERS = 140  # on a line of prose
+_LONGEST_TEXT = 480
+_CHARACTERS = 105  # on a line of prose
+_LARGE_TYPE = {
+    "--jp-content-font-size1": "19px",
+    "--jp-content-font-size3": "25px",
+    "--jp-content-font-size4": "30px",
+    "--jp-content-line-height": "1.45",
+    "--jp-code-font-size": "16px",
+    "--jp-widgets-font-size": "16px",
+}
 
 
 def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
@@ -38,6 +46,9 @@ def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
 
 def mark_slides(notebook: NotebookNode) -> None:
     """Start a slide at each heading, after each exercise, and whenever the page is full."""
+    # jupyterlab-fonts, which comes with jupyterlab-deck, turns this into a style sheet.
+    styles = {":root": {"body[data-jp-deck-mode='presenting'] &": _LARGE_TYPE}}
+    notebook.metadata["@deathbeds/jupyterlab-fonts"] = from_dict({"styles": styles})
     cells, used = notebook.cells, math.inf
     heights = [_height(cell) for cell in cells]
     for i, cell in enumerate(cells):
@@ -53,20 +64,20 @@ def mark_slides(notebook: NotebookNode) -> None:
 def _height(cell: NotebookNode) -> float:
     if cell.cell_type == "markdown":
         return _text_height(cell.source)
-    return 14 + 19 * len(cell.source.splitlines()) + sum(map(_output_height, cell.outputs))
+    return 12 + 21 * len(cell.source.splitlines()) + sum(map(_output_height, cell.outputs))
 
 
 def _text_height(text: str) -> float:
     height = 0.0
     for block in text.split("\n\n"):
         if block.startswith("#"):
-            height += 60
+            height += 70
         elif block.startswith("$$"):
-            height += 70 + 30 * block.count("\\\\") + 30 * ("\\underbrace" in block)
+            height += 85 + 34 * block.count("\\\\") + 30 * ("\\underbrace" in block)
         else:
             shown = re.sub(r"\\[a-zA-Z]+|[${}*`]", "", block).splitlines()
             lines = sum(math.ceil(len(line) / _CHARACTERS) for line in shown)
-            height += 14 + lines * (32 if block.startswith("|") else 24)
+            height += 17 + lines * (36 if block.startswith("|") else 28)
     return height
 
 
@@ -77,5 +88,5 @@ def _output_height(output: NotebookNode) -> float:
     lines = (output.get("text") or data.get("text/plain", "")).splitlines()
     wrapped = sum(1 + len(line) // _CHARACTERS for line in lines)
     if "kq-feedback" in data.get("text/html", ""):
-        return 25 + 35 * wrapped + 22 * data["text/html"].count("<details>")
-    return 10 + wrapped * (30 if "text/html" in data else 19)
+        return 25 + 42 * wrapped + 28 * data["text/html"].count("<details>")
+    return 10 + wrapped * (30 if "text/html" in data else 21)

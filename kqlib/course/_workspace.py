@@ -5,25 +5,31 @@ import sys
 from pathlib import Path
 
 _FIRST_LESSON = "00_start_here.ipynb"
+_MANUAL = ("learner", "notation", "library", "methods", "performance")  # they link to no others
 
 
 def notebooks_folder() -> Path:
-    """The folder that holds lessons/ and solutions/: inside the package, or the checkout."""
+    """The folder that holds lessons/, solutions/ and docs/: inside the package, or the checkout."""
     package = Path(__file__).resolve().parents[1]
     return package / "_notebooks" if (package / "_notebooks").is_dir() else package.parent
 
 
 def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Copy the lessons, and the solutions beneath them. Return the files copied and those kept."""
+    """Copy the lessons, with solutions/ and docs/ beneath. Return the files copied and kept."""
     copied: list[Path] = []
     kept: list[Path] = []
-    for kind, target in ("lessons", folder), ("solutions", folder / "solutions"):
+    source = notebooks_folder()
+    for target, files in [
+        (folder, source.glob("lessons/*.ipynb")),
+        (folder / "solutions", source.glob("solutions/*.ipynb")),
+        (folder / "docs", (source / "docs" / f"{page}.md" for page in _MANUAL)),
+    ]:
         if target.exists() and not target.is_dir():
             raise ValueError(f"{target} is a file, and a folder is needed. Choose another place.")
         target.mkdir(parents=True, exist_ok=True)
-        for notebook in sorted((notebooks_folder() / kind).glob("*.ipynb")):
-            copy = target / notebook.name
-            (copied if _create(copy, notebook.read_bytes()) else kept).append(copy)
+        for file in sorted(files):
+            copy = target / file.name
+            (copied if _create(copy, file.read_bytes()) else kept).append(copy)
     return copied, kept
 
 

@@ -55,5 +55,7 @@ class Dataset:
         known = [name for name in ("sigma", "delta") if getattr(self, name) is not None]
         errors = f", with {' and '.join(known)}" if known else ""
         source = "" if self.label_name is None else f", labels from {self.label_name!r}"
+        if source and self.class_names:
+            source += f" (+1 is {self.class_names[1]})"
         size = f"{len(self.X)} points ({classes}), {counted(self.X.shape[1], 'feature')}"
         return "\n  ".join([f"Dataset: {size}{errors}{source}", *self.notes])

@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 
 from kqlib._gram import MAX_POINTS
 from kqlib._inputs import Array, as_errors, as_labels, as_points, require_at_most, require_count
-from kqlib._words import listed
 from kqlib.data import Dataset
 from kqlib.evaluation._auc import cross_validate
 from kqlib.evaluation._candidates import Kernels
 from kqlib.evaluation._contest import MEASURES, Contest, best
-from kqlib.evaluation._findings import agreement, traps
+from kqlib.evaluation._findings import agreement, odd_features, traps
 from kqlib.evaluation._layout import as_html, as_text
 from kqlib.evaluation._noise import NoisyRanking, noisy_rankings
 from kqlib.evaluation._summary import blocks
@@ -76,7 +75,7 @@ def compare_kernels(
 
     sigma and delta are in the units of X: one number, one per feature, or one per cell. While the
     points move, the standardisation and the kernels stay as they are for the measured data.
-    The limit is 10,000 points. docs/compare.md has the details.
+    The limit is 10,000 points. docs/library.md has the details.
 
     >>> import kqlib as kq
     >>> result = compare_kernels(*kq.data.rings(), [kq.Linear(), kq.Gaussian(1)], delta=0.01)
@@ -94,8 +93,7 @@ def compare_kernels(
     winners = {measure: contest.ranking(measure)[0] for measure in MEASURES}
     winners["AUC"] = best("AUC", auc.mean().to_dict(), winners.values())
     notes = agreement(winners, auc) + traps(contest, winners) + limits
-    if constant := [f"'{f}'" for f, s in zip(data.feature_names, contest.scale) if np.isinf(s)]:
-        notes.append(f"Left out as constant, with any errors: {listed(constant, 5)}.")
+    notes += odd_features(data, contest)
 
     noise = {} if data.sigma is None else noisy_rankings(contest, data.sigma, int(samples), seed)
     judged, skipped = ({}, []) if data.delta is None else verdicts(contest, data.delta)

@@ -1,9 +1,11 @@
 """What a careful reader would notice in the table of scores, in sentences."""
 
+import numpy as np
 import pandas as pd
 
 from kqlib._words import listed
-from kqlib.evaluation._contest import MEASURES, Contest, best, tied
+from kqlib.data import Dataset
+from kqlib.evaluation._contest import MEASURES, Contest, best, scaling, tied
 from kqlib.kernels import Gaussian, Linear
 from kqlib.quality import kta
 
@@ -60,4 +62,19 @@ def traps(contest: Contest, winners: dict[str, str]) -> list[str]:
     centered = {name: kta(contest.Z, contest.y, k, centered=True) for name, k in kernels.items()}
     if (other := best("KTA", centered, [winners["KTA"]])) != winners["KTA"]:
         notes.append(f"KTA depends on the origin in feature space: centred, it picks {other}.")
+    return notes
+
+
+def odd_features(data: Dataset, contest: Contest) -> list[str]:
+    """Features that do not vary, or that vary less than their errors."""
+    names, notes = np.array([f"'{name}'" for name in data.feature_names]), []
+    if (constant := np.isinf(contest.scale)).any():
+        notes.append(f"Left out as constant, with any errors: {listed(names[constant], 5)}.")
+    spread = scaling(data.X, standardize=True)[1]
+    for kind, errors in ("sigma", data.sigma), ("delta", data.delta):
+        if errors is not None and (swamped := np.median(errors, axis=0) > spread).any():
+            notes.append(
+                f"For {listed(names[swamped], 5)}, {kind} is larger than the feature's standard "
+                "deviation. Check that it is in the data's own units."
+            )
     return notes

@@ -1,4 +1,4 @@
-"""A comparison as strict JSON. docs/compare.md describes the format: keys may only be added."""
+"""A comparison as strict JSON. docs/library.md describes the format: keys may only be added."""
 
 import math
 from collections.abc import Mapping

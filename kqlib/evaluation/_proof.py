@@ -1,4 +1,4 @@
-"""Prove that one kernel beats another on every data set in the box. See docs/compare.md."""
+"""Prove that one kernel beats another on every data set in the box. See docs/methods.md."""
 
 import math
 from dataclasses import dataclass

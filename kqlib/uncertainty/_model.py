@@ -1,7 +1,7 @@
 """Taylor models: a quantity over a box, as a linear function plus a bounded remainder.
 
 A point of the box is centre + radius·ε, with every εᵢₖ in [−1, 1]. All arrays have a first axis
-that runs over boxes, so that branch and bound can treat many at once. docs/guarantee.md has the
+that runs over boxes, so that branch and bound can treat many at once. docs/methods.md has the
 proofs.
 """
 

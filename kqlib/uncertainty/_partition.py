@@ -1,7 +1,7 @@
 """Why exact ranges are NP-hard: the range of each measure can answer PARTITION.
 
 PARTITION asks whether some whole numbers can be split into two groups with equal sums.
-docs/guarantee.md proves the three reductions.
+docs/methods.md proves the three reductions.
 """
 
 import math

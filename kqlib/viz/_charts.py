@@ -95,7 +95,7 @@ def heatmap(
     labels: Sequence[str],
     alt: str | None = None,
 ) -> Picture:
-    """A table of scores, darker where higher. `labels` names the columns, then the rows."""
+    """A table of scores, darker where higher. `labels` names columns, rows and any title."""
     table = as_points(values, "values")
     figure, (axes,) = new_figure([1.2 + 0.75 * len(columns)], 0.8 + 0.5 * len(rows))
     ranks = np.searchsorted(np.unique(table.round(3)), table.round(3))  # so close scores differ

@@ -73,7 +73,8 @@ def gallery(
 def in_the_plane(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     X = as_points(X)
     if X.shape[1] != 2:
-        raise ValueError(f"A picture needs 2 features, and X has {X.shape[1]}. Try X[:, :2].")
+        way_out = "X[:, :2]" if X.shape[1] > 2 else "viz.histograms, with a sample for each class"
+        raise ValueError(f"A picture needs 2 features, and X has {X.shape[1]}. Try {way_out}.")
     return X, as_labels(y, len(X))[1]
 
 

@@ -36,10 +36,13 @@ class Explorer(ipywidgets.Box):
         points: tuple[Any, Any] | None = None,
         tools: Sequence[str] = (),
         most_points: int = 300,
+        grid: float = 0,
+        view: Sequence[float] = (0, 0),
         **controls: ipywidgets.ValueWidget,
     ) -> None:
         rows = [] if points is None else np.column_stack(points).tolist()
         self._plane = Plane(points=rows, tools=list(tools), most_points=max(most_points, len(rows)))
+        self._plane.grid, self._plane.view = grid, list(view)
         self._draw, self._alt, self._controls, self._has_points = draw, alt, controls, bool(rows)
         self._readout = ipywidgets.HTML()
         self._readout.add_class("kq-readout")
@@ -53,6 +56,7 @@ class Explorer(ipywidgets.Box):
         super().__init__([self._plane, side], layout={"flex_flow": "row wrap"})
         self._plane.observe(self._redraw, ["points", "view"])
         for control in controls.values():
+            control.layout.max_width = "calc(100% - 4px)"  # or a narrow column cuts its end off
             control.observe(self._redraw, "value")
 
     @property

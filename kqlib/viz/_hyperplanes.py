@@ -23,15 +23,18 @@ def lines(
     y: ArrayLike,
     *,
     new: ArrayLike = (),
+    bands: bool = False,
     alt: str | None = None,
 ) -> Picture:
-    """Show each line {title: (w, b)} over the same points. `new` points are drawn as diamonds."""
+    """Show each line {title: (w, b)} over the same points.
+
+    `new` points are drawn as diamonds. With `bands`, the scores ±1 are dashed.
+    """
     X, y = in_the_plane(X, y)
     scenes = []
     for title, (w, b) in named.items():
-        scene = _sides(
-            Scene.around(X, one_scale=True, title=title), np.asarray(w, dtype=float), b
-        ).points(X, y)
+        scene = Scene.around(X, one_scale=True, title=title)
+        _sides(scene, np.asarray(w, dtype=float), b, bands).points(X, y)
         scenes.append(scene.add("diamond", new, color="accent"))
     return paint(scenes, alt or f"Lines as classifiers: {', '.join(named)}. {KEY}")
 
@@ -81,7 +84,9 @@ def margin_by_hand() -> Explorer:
                 f"No margin: {counted(int(np.sum(room <= 0)), 'point')} on the wrong side."
             ]
         if reveal:
-            scene.hyperplane(best.coef_, best.intercept_, color="accent")
+            scene.hyperplane(best.coef_, best.intercept_, color="accent", dashed=True)
+            scene.add("ring", best.support_vectors_, color="accent", size=1.3)
+            sentences.append("The green rings mark the points that the best band touches.")
         return [scene.points(points, signs)], sentences
 
     alt = "Two classes, and a line steered by two green diamonds, with the empty band around it."
@@ -99,8 +104,8 @@ def line_through(handles: Array, X: Array, y: np.ndarray) -> tuple[Array, float]
     return w, float(-w @ handles[0])
 
 
-def _sides(scene: Scene, w: Array, b: float) -> Scene:
-    return scene.surface(lambda grid: grid @ w + b, margins=False)
+def _sides(scene: Scene, w: Array, b: float, band: bool = False) -> Scene:
+    return scene.surface(lambda grid: grid @ w + b, margins=band)
 
 
 def _geometry(w: Array, b: float, x: Array) -> Scene:

@@ -59,13 +59,15 @@ def lift() -> Explorer:
             sentence = "The lift is not finished. Slide it to 1."
         elif edge_on:
             sentence = "From here a straight line parts the classes: you see the plane edge-on."
+        elif plane:
+            sentence = "The plane on the left is the closed curve on the right."
         else:
             sentence = "Turn the left picture until you can look between the classes."
         return [space, below.points(X, y)], [sentence]
 
     alt = "A disc of squares in a ring of circles, beside the same points lifted into space."
     controls = {"amount": slider("lift", 1, 0, 1, 0.05), "plane": checkbox("Show the SVM's plane")}
-    return Explorer(draw, alt, tools=["turn"], **controls)
+    return Explorer(draw, alt, tools=["turn"], view=(-62, 38), **controls)
 
 
 def lifted_square() -> Picture:
@@ -112,7 +114,8 @@ class _Camera:
         for name, tip in zip(names, np.diag(self.high)):
             if name:
                 scene.arrow(self.project(0 * tip, view), self.project(tip, view), "muted")
-                at = self.project(1.17 * tip, view).clip(-0.84 * reach, 0.84 * reach)
+                at = self.project(1.12 * tip, view).clip(-0.84 * reach, 0.84 * reach)
+                at[1] += math.copysign(0.07 * reach, at[1] - self.project(0 * tip, view)[1])
                 scene.text(at, name, size=1.1)
         return scene
 

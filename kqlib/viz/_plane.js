@@ -147,9 +147,10 @@ class Editor {
     });
     const keys = ["N selects the next point", "arrows move it"];
     keys.push(...[["add", "A adds"], ["relabel", "R relabels"], ["delete", "Del deletes"]].filter(([tool]) => this.can(tool)).map(([, text]) => text));
+    const thing = this.points.every(([, , label]) => label === 0) ? "a green diamond" : "a point";
     this.instructions = this.can("turn")
       ? "Drag to turn the picture, or use the arrow keys."
-      : `Drag a point${this.can("add") ? ", or click an empty spot to add one" : ""}. Keys: ${keys.join(", ")}.`;
+      : `Drag ${thing}${this.can("add") ? ", or click an empty spot to add one" : ""}. Keys: ${keys.join(", ")}.`;
   }
 
   button(name, text, action) {
@@ -169,7 +170,7 @@ class Editor {
     this.points.forEach(([x, y, label], i) => {
       const [marker, color] = CLASSES[label];
       set(layer.children[i] ?? layer.appendChild(svg("path")), {
-        d: `M${this.panel.x(x)},${this.panel.y(y)}${MARKERS[marker](i === this.selected ? 7.5 : 5.5)}`,
+        d: `M${this.panel.x(x)},${this.panel.y(y)}${MARKERS[marker](5.5)}`,
         class: `kq-point kq-${color}${i === this.selected ? " kq-selected" : ""}`,
       });
     });
@@ -197,6 +198,12 @@ class Editor {
     this.help.textContent = text;
   }
 
+  // The data's coordinates of a place in the picture, on the grid if there is one.
+  place(at) {
+    const grid = this.model.get("grid");
+    return this.panel.toData(at).map((value) => (grid ? Math.round(value / grid) * grid : value));
+  }
+
   change(point) {
     this.send({ points: this.points.map((old, i) => (i === this.selected ? point : old)) });
   }
@@ -206,7 +213,7 @@ class Editor {
     if (!this.can("add")) return;
     if (this.points.length >= most) return this.say(`This picture holds at most ${most} points.`);
     this.selected = this.points.length;
-    this.send({ points: [...this.points, [...this.panel.toData(at), this.adding]] });
+    this.send({ points: [...this.points, [...this.place(at), this.adding]] });
   }
 
   relabel() {
@@ -248,7 +255,7 @@ class Editor {
     this.drag.last = at;
     if (this.can("turn")) this.turn(0.5 * (at.x - last.x), 0.5 * (at.y - last.y));
     else if (this.drag.moved && this.points[index] && index === this.selected) {
-      this.change([...this.panel.toData({ x: at.x + offset[0], y: at.y + offset[1] }), this.points[index][2]]);
+      this.change([...this.place({ x: at.x + offset[0], y: at.y + offset[1] }), this.points[index][2]]);
     }
   }
 
@@ -262,12 +269,12 @@ class Editor {
   key(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const [arrow, point, count] = [ARROWS[event.key], this.points[this.selected], this.points.length];
-    const step = event.shiftKey ? 20 : 4;
+    const step = this.panel.x(this.model.get("grid")) - this.panel.x(0) || (event.shiftKey ? 20 : 4);
     const letter = event.key.toLowerCase();
     if (arrow && this.can("turn")) this.turn(5 * arrow[0], -5 * arrow[1]);
     else if (arrow && point) {
       const to = { x: this.panel.x(point[0]) + step * arrow[0], y: this.panel.y(point[1]) - step * arrow[1] };
-      this.change([...this.panel.toData(to), point[2]]);
+      this.change([...this.place(to), point[2]]);
     } else if (letter === "n" || arrow) this.selected = count ? (this.selected + (event.shiftKey && point ? count - 1 : 1)) % count : -1;
     else if (letter === "a") this.add({ x: this.panel.width / 2, y: HEIGHT / 2 });
     else if (letter === "r") this.relabel();

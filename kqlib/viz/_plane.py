@@ -22,11 +22,12 @@ class Plane(anywidget.AnyWidget):
     description = traitlets.Unicode().tag(sync=True)
     tools: Any = traitlets.List().tag(sync=True)  # of "add", "relabel", "delete" and "turn"
     most_points = traitlets.Int(300).tag(sync=True)
+    grid = traitlets.Float(0).tag(sync=True)  # points snap to its multiples, unless it is 0
     frame = traitlets.Int(0).tag(sync=True)  # counts the drawings, so each edit gets an answer
 
     # From the browser. While Python is busy, ipywidgets holds back all but the newest value.
     points: Any = traitlets.List().tag(sync=True)  # [x₁, x₂, label]; label 0 marks a handle
-    view: Any = traitlets.List([35, 20]).tag(sync=True)  # turn and tilt, in degrees
+    view: Any = traitlets.List().tag(sync=True)  # turn and tilt, in degrees
 
     def show(self, scenes: list[Scene], description: str) -> None:
         with self.hold_sync():

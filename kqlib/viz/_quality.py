@@ -27,7 +27,9 @@ def alignment() -> Explorer:
         value, K = kta(X, y, kernel, centered=centered), kernel(X[np.argsort(y, kind="stable")])
         if centered:
             K = K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()
-        plane = Scene(title="the points").add("cross", [0, 0], color="muted", size=0.6)
+        plane = Scene(title="the points (× is the origin)").add(
+            "cross", [0, 0], color="muted", size=0.6
+        )
         return [plane, _matrix(K, int(np.sum(y < 0)))], [
             f"{'Centred ' * centered}KTA = {value:.3f}"
         ]

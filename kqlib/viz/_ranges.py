@@ -14,8 +14,6 @@ from kqlib.viz._picture import Picture
 from kqlib.viz._scene import Color, Scene
 from kqlib.viz._uncertain import measure_explorer
 
-_COLORS: list[Color] = ["muted", "negative", "accent", "positive", "warning"]
-
 
 def intervals(named: Mapping[str, Iterable[float]], *, label: str) -> Picture:
     """Show intervals {name: (lower, upper)} one above the other. `label` names the axis."""
@@ -33,7 +31,8 @@ def error_boxes() -> Explorer:
         measure, X, y, kernel = problem
         result = guaranteed_range(measure, X, y, kernel, delta)
         plane = Scene(title=f"lines: the moves that give the highest {name}")
-        plane.boxes(X - delta, X + delta, "area", color="muted", opacity=0.25)
+        plane.boxes(X - delta, X + delta, "area", color="muted", opacity=0.15)
+        plane.boxes(X - delta, X + delta, color="muted", size=0.4)
         plane.segments(X, result.witnesses[1]).add("circle", result.witnesses[1], size=0.5)
         ranges = {"attained": result.attained, "guaranteed": result.outer}
         ranges = {"first order": first_order_range(measure, X, y, kernel, delta)} | ranges
@@ -71,7 +70,7 @@ def branch_and_bound() -> Explorer:
         place = max(tried, key=value)
         best, tops = value(place), [ceiling(*piece) for piece in pieces]
         scene = Scene(
-            (-4, 4, 0.15, 0.8), labels=("place of the uncertain point", "KTA"), aspect=0.8
+            (-4, 4, 0.15, 1.03), labels=("place of the uncertain point", "KTA"), aspect=0.8
         )
         for (a, b), top in zip(pieces, tops):
             color: Color = "positive" if top > best else "muted"
@@ -80,7 +79,7 @@ def branch_and_bound() -> Explorer:
         scene.curve(line, curve).hyperplane([0, 1], -best, color="accent", dashed=True, size=0.7)
         return [scene.add("diamond", [place, best], color="accent")], [
             f"The maximum is between {best:.4f} and {max(tops):.4f}.",
-            f"{sum(top > best for top in tops)} of {len(pieces)} pieces could still hold it.",
+            f"Pieces that could still hold it: {sum(top > best for top in tops)} of {len(pieces)}.",
         ]
 
     alt = "A curve of KTA with two peaks, covered by pieces that each have a guaranteed ceiling."
@@ -93,8 +92,9 @@ def _intervals(named: Mapping[str, Iterable[float]], label: str, aspect: float) 
     pad, n = 0.08 * (high - low) or 0.1, len(named)
     scene = Scene((low - pad, high + pad, 0.5 - n, 0.6), labels=(label, ""), aspect=aspect)
     for row, (name, (a, b)) in enumerate(zip(named, ends.clip(low - pad, high + pad))):
-        color = _COLORS[row % len(_COLORS)]
-        scene.boxes([a, -row - 0.22], [b, -row + 0.08], "area", color=color, opacity=0.8)
+        scene.boxes([a, -row - 0.22], [b, -row + 0.08], "area", color="negative", opacity=0.7)
         note = " (no upper bound)" * bool(np.isinf(ends[row, 1]))
-        scene.text([low, -row + 0.28], name + note, align="left")
+        leftwards = a > (low + high) / 2  # or the name would run out of the picture
+        at, align = (min(b, high), "right") if leftwards else (a, "left")
+        scene.text([at, -row + 0.28], name + note, align=align)
     return scene

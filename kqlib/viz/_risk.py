@@ -20,7 +20,8 @@ def two_risks() -> Explorer:
         points, labels = problem.sample(round(n), seed)
         w, b = line_through(X, points, labels)
         wrong = labels * (points @ w + b) <= 0
-        scene, size = Scene().surface(lambda grid: grid @ w + b, False), min(1, 2.8 * n**-0.25)
+        scene, size = Scene((-4, 4, -4, 4)), min(1, 2.8 * n**-0.25)
+        scene.surface(lambda grid: grid @ w + b, margins=False)
         scene.points(points, labels, size=size).add("ring", points[wrong], size=size, opacity=0.6)
         sentences = [f"Empirical risk: {wrong.sum()} of {len(wrong)}, or {wrong.mean():.3f}."]
         if reveal:
@@ -41,23 +42,23 @@ def two_risks() -> Explorer:
 
 
 def vc_bound() -> Explorer:
-    """The VC confidence against h, with n and η on sliders."""
+    """The VC confidence against h, for a choice of n and η."""
 
-    def draw(n: float, eta: float) -> Drawing:
+    def draw(n: float, eta: str) -> Drawing:
         n, labels = round(n), ("VC dimension h", "VC confidence")
         scene = Scene((0, 200, 0, 1.4), labels=labels, aspect=0.8)
         scene.boxes([0, 1], [200, 1.4], "area", color="warning", opacity=0.15)
         scene.text([196, 1.06], "vacuous", color="warning", align="right")
         h = np.arange(1, min(n, 200) + 1)
-        confidence = np.array([vc_confidence(int(k), n, eta) for k in h])
+        confidence = np.array([vc_confidence(int(k), n, float(eta)) for k in h])
         scene.curve(h, confidence, color="negative", size=1.2)
         useless = h[confidence >= 1]
         ending = f"from h = {useless[0]}" if len(useless) else "only beyond this picture"
-        sentences = [f"For lines in the plane (h = 3) it is {confidence[2]:.3f}."]
+        sentences = [f"For lines in the plane (h = 3), the VC confidence is {confidence[2]:.3f}."]
         return [scene], [*sentences, f"The bound is vacuous {ending}."]
 
     alt = "The VC confidence rises with h, steeply at first. Above 1 the bound says nothing."
-    n, eta = log_slider("n", 1000, 10, 1e6, digits=0), log_slider("η", 0.05, 1e-4, 0.5, digits=4)
+    n, eta = log_slider("n", 1000, 10, 1e6, digits=0), choice("η", ["0.5", "0.05", "0.005"], "0.05")
     return Explorer(draw, alt, n=n, eta=eta)
 
 

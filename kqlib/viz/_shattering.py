@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib import data
 from kqlib._inputs import Array, as_points
 from kqlib.capacity import Circles, Family, Hyperplanes, Polynomials, Shattering, shatter
 from kqlib.viz._explorer import Drawing, Explorer, choice
@@ -53,7 +52,8 @@ def shattering() -> Explorer:
     return Explorer(
         draw,
         "Movable points, beside a small picture for each of their labellings.",
-        points=(2 * data.on_circle(3) + [0.3, -0.2], [0, 0, 0]),
+        points=([[0.5, 2], [-1.5, -1], [2, -1]], [0, 0, 0]),
+        grid=0.5,  # so that points can be put exactly in line
         tools=("add", "delete"),
         most_points=5,
         family=choice("family", list(_FAMILIES)),
@@ -80,9 +80,10 @@ def _tiles(result: Shattering, limits: Limits, columns: int, rows: float, size: 
             tile.add("ring", X[list(why.culprits)], color="warning", size=size)
             if why.common_point is not None:
                 tile.add("cross", why.common_point, size=0.8 * size)
-            for i in why.culprits if size == 1 else ():  # the widget numbers its points at the side
-                tile.text(X[i] + (high - low) * [0.11, -0.09], str(i), size=0.8, color="muted")
-            tile.text(low + (high - low) * [0.06, 0.87], str(number + 1), align="left", size=0.9)
+            if size != 1:  # only the widget has sentences that refer to the tiles
+                tile.text(
+                    low + (high - low) * [0.06, 0.87], str(number + 1), align="left", size=0.9
+                )
         if isinstance(result.family, Circles):
             tile.add("cross", [0, 0], color="muted", size=0.5 * size)
         corner = [number % columns + 0.04, -(number // columns) - 0.96]

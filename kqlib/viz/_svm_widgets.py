@@ -1,6 +1,7 @@
 """Live SVMs: move the points, and the machine is trained again."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,10 +59,9 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
         scene, alpha = draw_model(Scene(), svm, X, size=1), svm.alpha_
         sentences = [_margin(svm), f"It rests on {len(svm.support_)} of the {len(X)} points."]
         if multipliers:
-            outwards = 0.27 * svm.coef_ / np.linalg.norm(svm.coef_)
-            for i in svm.support_:
-                align = "left" if y[i] * outwards[0] > 0 else "right"
-                scene.text(X[i] + y[i] * outwards, f"{alpha[i]:.2f}", align=align)
+            step = 0.46 * svm.coef_ / np.linalg.norm(svm.coef_)
+            for i in svm.support_:  # into the band, where no other point can be in the way
+                scene.text(X[i] - y[i] * step, f"{alpha[i]:.2f}")
             sums = alpha[y > 0].sum(), alpha[y < 0].sum()
             sentences.append(
                 "Sum of α: {:.2f} on the circles, {:.2f} on the squares.".format(*sums)
@@ -74,18 +74,28 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
 
 def soft_margin() -> Explorer:
     """A linear SVM with its slack drawn, and C on a slider."""
-    svm = SVM(warm_start=True)
+    svm, before = SVM(warm_start=True), np.empty((0, 2))
+    moved: Sequence[int] | np.ndarray = []
 
     def draw(X: Array, y: Array, C: float) -> Drawing:
+        nonlocal before, moved
         _refit(svm, X, y, Linear(), C)
         scene = draw_model(Scene(), svm, X, size=1)
         draw_slack(scene, svm, X, y)
-        at_zero, at_C = np.sum(svm.alpha_ == 0), np.sum(svm.alpha_ == C)
-        return [scene], [
+        support, bounded = len(svm.support_), np.sum(svm.alpha_ == C)
+        sentences = [
             _margin(svm),
-            f"Total slack {svm.slack_.sum():.2f}. {_errors(svm, X, y)}",
-            f"α = 0: {at_zero} points. 0 < α < C: {len(X) - at_zero - at_C}. α = C: {at_C}.",
+            f"{counted(support, 'support vector')}: {support - bounded} free, {bounded} bounded.",
+            f"The total slack is {svm.slack_.sum():.2f}.",
+            _errors(svm, X, y),
         ]
+        if X.shape != before.shape or (before != X).any():
+            moved = np.flatnonzero((before != X).any(axis=1)) if X.shape == before.shape else []
+            before = X
+        if len(moved) == 1:
+            alpha, slack = svm.alpha_[moved[0]], svm.slack_[moved[0]]
+            sentences.append(f"The point that you moved has α = {alpha:.3g} and slack {slack:.2f}.")
+        return [scene], sentences
 
     alt = "A soft-margin SVM on movable points. Green lines join points with slack to their edge."
     C = log_slider("C", 1, 0.01, 1000)

@@ -7,6 +7,8 @@ import numpy as np
 from kqlib._inputs import Array
 from kqlib.course._outcome import WrongFormError, as_numbers
 
+ROWS = "G, with h as its last column (the rows are scaled and sorted for comparing)"
+
 
 def constraint_rows(
     left: Any, right: Any, names: tuple[str, str], n: int, equality: bool = False
@@ -21,4 +23,6 @@ def constraint_rows(
     rows = np.column_stack([left, right]) / np.abs(left).max(axis=1, keepdims=True)
     if equality:
         rows *= np.where(rows[:, :1] < 0, -1, 1)
-    return rows[np.lexsort(rows.round(9).T[::-1])] + 0.0
+    keys = rows.round(9)
+    lead = np.abs(keys[:, :n]).argmax(axis=1)  # so that −I above I stays as it is
+    return rows[np.lexsort([*keys.T[::-1], lead, keys[np.arange(len(keys)), lead]])] + 0.0

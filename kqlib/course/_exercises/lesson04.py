@@ -127,7 +127,7 @@ EXERCISES = [
                 "This is the gap between the classes",
                 "The band must be centred on the given line, so the nearer class decides alone.",
                 lambda w, b, X, y: (
-                    max(0, min((X @ w + b)[y > 0]) - max((X @ w + b)[y < 0])) / norm(w)
+                    (min((f := X @ w + b)[y > 0]) - max(f[y < 0])) / norm(w) * all(y * f > 0)
                 ),
             ),
         ],

@@ -6,7 +6,7 @@ from cvxopt import matrix, solvers
 
 from kqlib._inputs import Array
 from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._qp import constraint_rows
+from kqlib.course._exercises._qp import ROWS, constraint_rows
 from kqlib.course._exercises._samples import Rng, labelled, labels, pick, separated
 from kqlib.course._outcome import Inputs, WrongFormError, as_numbers, parts
 from kqlib.course._question import Question
@@ -40,7 +40,7 @@ def _constraints(result: Any, inputs: Inputs) -> dict[str, Array]:
     if as_numbers(A).shape != (1, n):
         raise WrongFormError("cvxopt needs `A` as one row, of shape (1, n). Use `reshape(1, n)`.")
     return {
-        "G with h as its last column": constraint_rows(G, h, ("G", "h"), n),
+        ROWS: constraint_rows(G, h, ("G", "h"), n),
         "A followed by b_eq": constraint_rows(A, b, ("A", "b_eq"), n, equality=True),
     }
 
@@ -57,7 +57,7 @@ def _clear_cut(rng: Rng) -> Inputs:
 
 def _as_cvxopt_returns_it(rng: Rng) -> Inputs:
     inputs = _clear_cut(rng)
-    inputs["alpha"] = np.maximum(inputs["alpha"], 1e-10)
+    inputs["alpha"] = np.maximum(inputs["alpha"], rng.integers(2, 8, len(inputs["y"])) / 1e7)
     return pick(inputs, "alpha", "X", "y")
 
 
@@ -209,14 +209,14 @@ EXERCISES = [
             ),
             Mistake(
                 "b is averaged over all the points",
-                "Only support vectors lie on an edge. `alpha > 0` does not single them out here, "
-                "because the other multipliers are tiny but not 0.",
+                "Only support vectors lie on an edge. Neither `alpha > 0` nor `alpha > 1e-8` "
+                "singles them out, because the other multipliers are small but not that small.",
                 lambda alpha, X, y: _with_bias(alpha, X, y, np.mean),
             ),
             Mistake(
                 "b comes from the first point, which need not be a support vector",
                 "Use a point whose α is clearly above 0, such as the largest.",
-                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: wish[0.0]),
+                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: wish[0]),
             ),
             Mistake(
                 "b has the wrong sign",

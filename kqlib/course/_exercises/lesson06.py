@@ -5,7 +5,7 @@ from numpy.linalg import norm
 
 from kqlib._inputs import Array
 from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._qp import constraint_rows
+from kqlib.course._exercises._qp import ROWS, constraint_rows
 from kqlib.course._exercises._samples import Rng, labelled, line
 from kqlib.course._outcome import Inputs, parts
 from kqlib.course._question import Question
@@ -42,7 +42,7 @@ def _wishes(alpha: Array, X: Array, y: Array) -> Array:
 
 def _box(result: Any, inputs: Inputs) -> dict[str, Array]:
     G, h = parts("G", "h")(result, inputs).values()
-    return {"G with h as its last column": constraint_rows(G, h, ("G", "h"), inputs["n"])}
+    return {ROWS: constraint_rows(G, h, ("G", "h"), inputs["n"])}
 
 
 def _rows(n: int, *blocks: tuple[float, float]) -> tuple[Array, Array]:
@@ -210,10 +210,10 @@ EXERCISES = [
         "answer_slack_value",
         "b",
         {
-            "a": "A point outside the margin has y·f ≥ 1, and so a slack of 0.",
+            "a": "A point outside the band has y·f ≥ 1, and so a slack of 0.",
             "b": "y·f = 1 − 0.4 = 0.6, which is positive but below 1. And any slack at all means α "
             "= C.",
-            "c": "A free support vector lies exactly on its edge, with no slack.",
+            "c": "α = 0.4 C would make it a free support vector, and those have no slack.",
             "d": "A point crosses the boundary only when its slack passes 1.",
         },
     ),
@@ -224,10 +224,12 @@ EXERCISES = [
             "a": "It is the other way round. Dearer slack buys less of it, at the cost of a longer "
             "w.",
             "b": "The SVM pays for slack, not for errors. One deep error can be traded for two "
-            "shallow ones, so the count may go either way.",
+            "shallow ones, so the count may go either way. Try C = 1 and C = 10 in the picture.",
             "c": "Nothing in the objective sees new points. A large C often fits the noise.",
-            "d": "Add up the two statements 'each solution beats the other at its own C', and "
-            "(C₂ − C₁)(slack₂ − slack₁) ≤ 0 is what remains.",
+            "d": "A higher price never makes you buy more. Write W for ½‖w‖² and S for the total "
+            "slack, at prices C₁ < C₂. Each solution is best at its own price, so "
+            "W₁ + C₁S₁ ≤ W₂ + C₁S₂ and W₂ + C₂S₂ ≤ W₁ + C₂S₁. Add the two, and "
+            "(C₂ − C₁)(S₂ − S₁) ≤ 0 remains.",
         },
     ),
 ]

@@ -116,8 +116,8 @@ EXERCISES = [
             ),
             Mistake(
                 "No threshold lies below all the scores",
-                "With `>`, a threshold at a score leaves that point out, so you never catch the "
-                "last one. Use `>=`.",
+                "A threshold at a score leaves that point out, so you never catch the last one. "
+                "Add `-np.inf` to the thresholds that you try.",
                 lambda scores, y, wanted: min(
                     np.mean(scores[y < 0] > t)
                     for t in scores
@@ -131,9 +131,9 @@ EXERCISES = [
             ),
         ],
         (
-            "Only the order matters, so it is enough to try a threshold just below each score.",
-            "For each score t, compute both rates with `scores >= t`. Keep the FPRs whose TPR is "
-            "at least `wanted`, and return the least.",
+            "The rates change only when the threshold passes a score, so few are worth trying.",
+            "Compute both rates at each score, and at `-np.inf`. Keep the FPRs whose TPR is at "
+            "least `wanted`, and return the least.",
         ),
         n_cases=40,
     ),

@@ -162,6 +162,16 @@ EXERCISES = [
                 lambda K, y: K.diagonal() - 2 * K.mean(axis=1) + K.mean(),
             ),
             Mistake(
+                "Row i is averaged over all the columns",
+                "For a point's dot product with its centre, use only its own class's columns.",
+                lambda K, y: K.diagonal() - 2 * K.mean(axis=1) + _block_means(K, y),
+            ),
+            Mistake(
+                "The total is right, but not the parts",
+                "The middle term equals −2a⁺⁺ only on average. Each point needs its own φ(xᵢ)·φ⁺.",
+                lambda K, y: K.diagonal() - _block_means(K, y),
+            ),
+            Mistake(
                 "The circles come first here",
                 "Keep the points in the order of y.",
                 lambda K, y: np.concatenate(_groups(_deviations(K, y), y)),
@@ -173,8 +183,8 @@ EXERCISES = [
             ),
         ],
         (
-            "For a circle, the squared distance is Kᵢᵢ − 2 φᵢ·φ⁺ + a⁺⁺.",
-            "For point i, let `own = y == y[i]`. Then φᵢ·φ⁺ is `K[i, own].mean()`, and the last "
+            "For a circle, the squared distance is Kᵢᵢ − 2 φ(xᵢ)·φ⁺ + a⁺⁺.",
+            "For point i, let `own = y == y[i]`. Then φ(xᵢ)·φ⁺ is `K[i, own].mean()`, and the last "
             "term is `K[own][:, own].mean()`.",
         ),
         points=3,

@@ -66,7 +66,7 @@ EXERCISES = [
             ),
             Mistake(
                 "The nudges pile up",
-                "Start each cell from a fresh table of zeros.",
+                "Start each entry from a fresh table of zeros.",
                 lambda Q, X: np.cumsum(_differences(Q, X)).reshape(X.shape) / 2e-5,
             ),
         ],
@@ -150,12 +150,12 @@ EXERCISES = [
             ),
             Mistake(
                 "The terms are added before they are squared",
-                "Every cell has its own independent error, so square first.",
+                "Every entry has its own independent error, so square first.",
                 lambda c, sigma: _shares((c * sigma).sum(axis=0, keepdims=True) ** 2),
             ),
         ],
         (
-            "Each cell contributes `(c * sigma) ** 2`.",
+            "Each entry contributes `(c * sigma) ** 2`.",
             "Sum that table with `axis=0`, and divide by the sum of the whole table.",
         ),
         points=1,

@@ -66,7 +66,7 @@ EXERCISES = [
             ),
         ],
         (
-            "Each cell can change Q by at most |c|·Δ.",
+            "Each entry can change Q by at most |c|·Δ.",
             "Add those up with `np.sum(np.abs(c) * delta)`, and go that far each way from Q.",
         ),
         view=parts("low", "high"),
@@ -139,10 +139,9 @@ EXERCISES = [
                 lambda m, delta: _model(m, (1 - 2 * m) * delta, -(delta**2), 0),
             ),
             Mistake(
-                "This is tighter than the Taylor model",
-                "It lets the slope term and the leftover share one δ. That works for a parabola, "
-                "but in general the leftover is only known as an interval. Bound the two "
-                "separately.",
+                "Δ² is subtracted from the high end too",
+                "The leftover −δ² can be 0, so it lowers only the low end. Your interval can miss "
+                "true values.",
                 lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), -(delta**2)),
             ),
             Mistake(

@@ -57,22 +57,22 @@ EXERCISES = [
         [
             Mistake(
                 "Only two corners are tried",
-                "Each cell picks its end independently of the others.",
+                "Each entry picks its end independently of the others.",
                 lambda Q, X, delta: _over(Q, X, delta, [(-1, -1), (1, 1)]),
             ),
             Mistake(
                 "A whole point moves the same way here",
-                "Each cell needs its own sign: `repeat=X.size`.",
+                "Each entry needs its own sign: `repeat=X.size`.",
                 lambda Q, X, delta: _over(Q, X, delta, product([-1, 1], repeat=2)),
             ),
             Mistake(
-                "The cells move only upwards",
+                "The entries move only upwards",
                 "The two ends are −1 and +1 times delta.",
                 lambda Q, X, delta: _over(Q, X, delta, product([0, 1], repeat=4)),
             ),
         ],
         (
-            "`itertools.product([-1, 1], repeat=X.size)` gives one sign for each cell.",
+            "`itertools.product([-1, 1], repeat=X.size)` gives one sign for each entry.",
             "Reshape each tuple of signs to `X.shape`, and evaluate `Q(X + delta * signs)`.",
         ),
         view=parts("low", "high"),

@@ -74,8 +74,20 @@ def is_numeric(column: Column) -> bool:
 
 
 def rounding(numbers: Iterable[Number]) -> float:
-    """Return half the finest last digit: programs drop zeros, so 2 beside 1.25 stands for 2.00."""
-    return float(f"5e{min((number.last_digit for number in numbers), default=0) - 1}")
+    """Return half the finest last digit: programs drop zeros, so 2 beside 1.25 stands for 2.00.
+
+    But if five numbers of one size all stop short of that digit, the column was recorded to so
+    many significant figures, and its largest numbers have the largest error.
+    """
+    by_size: dict[int, set[Number]] = {}
+    for number in (numbers := set(numbers)):
+        if number.value:
+            by_size.setdefault(math.floor(math.log10(abs(number.value))), set()).add(number)
+    last = min((number.last_digit for number in numbers), default=0)
+    finest = {size: min(n.last_digit for n in group) for size, group in by_size.items()}
+    if any(len(by_size[size]) >= 5 and digit > last for size, digit in finest.items()):
+        last = max(last, max(finest) - max(size - digit for size, digit in finest.items()))
+    return float(f"5e{last - 1}")
 
 
 def decimal_mark(columns: Sequence[Column], separator: str, notes: list[str]) -> str:

@@ -51,7 +51,7 @@ def read_table(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     _ = (path := Path(folder, "a.csv")).write_text("width;fruit\\n7,1;apple\\n6,25;pear")
     ...     read_table(path, label="fruit")
-    Dataset: 2 points (1 apple, 1 pear), 1 feature, labels from 'fruit'
+    Dataset: 2 points (1 apple, 1 pear), 1 feature, labels from 'fruit' (+1 is pear)
       Read commas as decimal marks.
     """
     if decimal not in (None, ".", ","):
