@@ -199,6 +199,7 @@ def assert_every_slide_fits(lab):
     page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = 0")
     lab.command("deck:start")
     try:
+        expect(page.locator(".jp-RenderedMarkdown p").first).to_have_css("font-size", "19px")
         for start in starts:
             page.wait_for_function(SLIDE_FITS, arg=start, timeout=15_000)
     except PlaywrightTimeoutError:

@@ -1,5 +1,6 @@
 """The shape of the built lessons. That they run, and print what they show, is nbval's job."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -49,6 +50,13 @@ def test_it_has_the_parts_of_a_lesson(path):
         assert coding >= 3
         assert len(exercises) - coding >= 2
         assert "## Where it breaks" in text
+
+
+@each_lesson
+def test_no_slide_shows_a_widget_together_with_its_outcome(path):
+    for cell, following in itertools.pairwise(cells(path)):
+        if any("kqlib" in output.get("metadata", {}) for output in cell.get("outputs", [])):
+            assert following.metadata.slideshow.slide_type == "slide"
 
 
 @each_lesson

@@ -60,9 +60,10 @@ def student_notebook(solution: NotebookNode) -> NotebookNode:
 
 def _source_cells(source: Path) -> Iterator[NotebookNode]:
     text = _CLAIM.sub("", source.read_text(encoding="utf-8"))
-    for cell in jupytext.reads(text, fmt="md").cells:
+    cells = jupytext.reads(text, fmt="md").cells
+    for cell, following in zip(cells, [*cells[1:], new_code_cell()]):
         cell.metadata.pop("lines_to_next_cell", None)
-        yield from short_cells(cell)
+        yield from short_cells(cell, before_picture="viz." in following.source)
 
 
 def _answer_and_check(answer: NotebookNode, lesson: str) -> list[NotebookNode]:

@@ -24,17 +24,22 @@ _LARGE_TYPE = {
 }
 
 
-def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
-    """Split a text cell at its headings, and wherever else it is too long for a slide."""
+def short_cells(cell: NotebookNode, before_picture: bool) -> Iterator[NotebookNode]:
+    """Split a text cell at its headings, and wherever else it is too long for a slide.
+
+    The passage that leads into a picture gets a cell of its own, so that they can share a slide.
+    """
     if cell.cell_type != "markdown":
         yield cell
         return
     pieces: list[str] = []
     # A formula, list or table stays with the paragraph that leads into it.
-    for passage in re.split(r"\n\n(?![$][$]|- |1\. |\||>| )", cell.source):
+    passages = re.split(r"\n\n(?![$][$]|- |1\. |\||>| )", cell.source)
+    for passage in passages:
+        stands_alone = passage.startswith("#") or (before_picture and passage is passages[-1])
         after_heading = pieces and pieces[-1].splitlines()[-1].startswith("#")
         fits = pieces and _text_height(f"{pieces[-1]}\n\n{passage}") <= _LONGEST_TEXT
-        if after_heading or (fits and not passage.startswith("#")):
+        if after_heading or (fits and not stands_alone):
             pieces[-1] += f"\n\n{passage}"
         else:
             pieces.append(passage)
@@ -45,20 +50,23 @@ def short_cells(cell: NotebookNode) -> Iterator[NotebookNode]:
 
 
 def mark_slides(notebook: NotebookNode) -> None:
-    """Start a slide at each heading, after each exercise, and whenever the page is full."""
+    """Start a slide at each heading, after each exercise or widget, and whenever the page is full."""
     # jupyterlab-fonts, which comes with jupyterlab-deck, turns this into a style sheet.
     styles = {":root": {"body[data-jp-deck-mode='presenting'] &": _LARGE_TYPE}}
     notebook.metadata["@deathbeds/jupyterlab-fonts"] = from_dict({"styles": styles})
-    cells, used = notebook.cells, math.inf
+    cells, used, is_led = notebook.cells, math.inf, False
     heights = [_height(cell) for cell in cells]
     for i, cell in enumerate(cells):
         is_text, needed = cell.cell_type == "markdown", heights[i]
         leads_into_code = is_text and i + 1 < len(cells) and cells[i + 1].cell_type == "code"
-        if leads_into_code and needed + heights[i + 1] <= _ROOM:  # keep the two together
+        if leads_into_code and needed + heights[i + 1] <= _ROOM + 15:  # keep the two together
             needed += heights[i + 1]
-        starts = used + needed > _ROOM or (is_text and cell.source.startswith("#"))
+        starts = not is_led and (used + needed > _ROOM or (is_text and cell.source.startswith("#")))
+        is_led = needed > heights[i]
         cell.metadata.slideshow = from_dict({"slide_type": "slide" if starts else ""})
-        used = math.inf if cell.id.endswith("-check") else heights[i] + (0 if starts else used)
+        is_widget = any("kqlib" in o.get("metadata", {}) for o in cell.get("outputs", []))
+        ends = is_widget or cell.id.endswith("-check")  # what follows a widget gives it away
+        used = math.inf if ends else heights[i] + (0 if starts else used)
 
 
 def _height(cell: NotebookNode) -> float:

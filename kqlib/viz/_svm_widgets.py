@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from kqlib import data
 from kqlib._inputs import Array
@@ -59,9 +60,12 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
         scene, alpha = draw_model(Scene(), svm, X, size=1), svm.alpha_
         sentences = [_margin(svm), f"It rests on {len(svm.support_)} of the {len(X)} points."]
         if multipliers:
-            step = 0.46 * svm.coef_ / np.linalg.norm(svm.coef_)
-            for i in svm.support_:  # into the band, where no other point can be in the way
-                scene.text(X[i] - y[i] * step, f"{alpha[i]:.2f}")
+            taken = X
+            for i in svm.support_:
+                spots = X[i] + data.on_circle(16) * [0.52, 0.38]
+                spot = spots[cdist(spots, np.delete(taken, i, axis=0)).min(axis=1).argmax()]
+                scene.text(spot, f"{alpha[i]:.2f}")  # where there is most room
+                taken = np.vstack([taken, spot])
             sums = alpha[y > 0].sum(), alpha[y < 0].sum()
             sentences.append(
                 "Sum of α: {:.2f} on the circles, {:.2f} on the squares.".format(*sums)
