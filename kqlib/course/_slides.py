@@ -50,7 +50,7 @@ def short_cells(cell: NotebookNode, before_picture: bool) -> Iterator[NotebookNo
 
 
 def mark_slides(notebook: NotebookNode) -> None:
-    """Start a slide at each heading, after each exercise or widget, and whenever the page is full."""
+    """Start a slide at each heading, after each exercise or widget, and when the page is full."""
     # jupyterlab-fonts, which comes with jupyterlab-deck, turns this into a style sheet.
     styles = {":root": {"body[data-jp-deck-mode='presenting'] &": _LARGE_TYPE}}
     notebook.metadata["@deathbeds/jupyterlab-fonts"] = from_dict({"styles": styles})
