@@ -37,17 +37,20 @@ def nbgrader(tmp_path):
     return run
 
 
-def test_the_same_marks(nbgrader, tmp_path):
+def test_the_same_marks(nbgrader, tmp_path, capsys):
     partly = solved(classify=FLIPPED, answer_xor="answer_xor = None")
-    handins = {"right": solved(), "partly": partly, "blank": load("lessons")}
+    handins = {"right": solved(), "partly": partly}
     write(tmp_path / "submitted", {f"{s}/week/{LESSON}.ipynb": nb for s, nb in handins.items()})
     write(tmp_path, {f"source/week/{LESSON}.ipynb": load("solutions")})
     nbgrader("generate_assignment", "week")
+    shutil.copytree(tmp_path / "release", tmp_path / "submitted" / "blank")
     nbgrader("autograde", "week")
     nbgrader("export")
     out = tmp_path / "out"
     options = ["--out", str(out), "--masters", str(tmp_path)]
     assert main(["grade", str(tmp_path / "submitted"), *options]) == 0
+    assert {row["status"] for row in table(out / "grades.csv")} == {"graded"}
+    assert "Graded 3 of 3 hand-ins.\n" in capsys.readouterr().out
 
     def marks(path, key):
         return {row[key]: (float(row["score"]), float(row["max_score"])) for row in table(path)}

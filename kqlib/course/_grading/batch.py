@@ -62,7 +62,7 @@ def _try_masters(masters: list[Master], settings: Settings, store: Store, jobs: 
 def _mark_all(
     handins: list[HandIn], settings: Settings, store: Store, jobs: int, label: str
 ) -> int:
-    """Fill in the marks. Return how many hand-ins had theirs in the store."""
+    """Fill in the marks. Return how many hand-ins had theirs from an earlier run."""
     waiting: dict[str, list[HandIn]] = {}  # the same answers are run once
     for handin in handins:
         if handin.tasks:
@@ -75,7 +75,7 @@ def _mark_all(
         if stored := store.recall(key):
             for handin in waiting.pop(key):
                 _fill(handin, stored)
-                resumed += 1
+                resumed += key in store.earlier
 
     def mark(key: str) -> int:
         first, found = waiting[key][0], None

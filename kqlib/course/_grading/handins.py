@@ -14,6 +14,7 @@ from kqlib.course._grading.students import Student, identify
 
 _NO_LESSON = "it holds no exercise of any lesson"
 _SOLVED = "made from the solution notebook"
+_MARKERS = ("BEGIN SOLUTION", "BEGIN HIDDEN TESTS")
 
 
 @dataclass
@@ -62,7 +63,9 @@ def _read(file: File, student: Student, masters: list[Master]) -> HandIn:
     try:
         content = file.read()
         notebook = read_notebook(content)
-        if notebook.about.get("solutions") is True:
+        # nbgrader's release keeps the solution notebook's metadata, but not its markers.
+        is_marked = any(m in cell.source for cell in notebook.cells for m in _MARKERS)
+        if notebook.about.get("solutions") is True and is_marked:
             result.remarks.append(_SOLVED)
         handin.master = recognise(notebook, masters)
         if handin.master:

@@ -27,6 +27,7 @@ class Store:
         if record.get("format", FORMAT) != FORMAT:
             raise ValueError(f"A later kqlib wrote {out}. Upgrade, or give another --out.")
         self._written: dict[str, str] = record.get("files", {})
+        self.earlier = {path.stem for path in self._own.glob("*.json")}  # the keys of other runs
 
     def recall(self, key: str) -> list[Verdict] | None:
         record = _load(self._own / f"{key}.json")
