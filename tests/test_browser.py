@@ -180,6 +180,12 @@ def test_the_slides_fit_and_every_widget_answers(lab, lesson):
     assert [problem for problem in lab.problems if "debugger" not in problem] == []
 
 
+def test_the_slides_fit_with_the_answers_shown(lab):
+    lab.open("solutions/08_kernels.ipynb")  # it has the longest answered question
+    lab.run_all()
+    assert_every_slide_fits(lab)
+
+
 def operate(lab, control):
     if control.evaluate("node => node.tagName") == "SELECT":
         control.select_option(index=0 if control.evaluate("node => node.selectedIndex") else 1)

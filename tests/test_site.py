@@ -74,6 +74,7 @@ def test_every_page_is_in_the_menu_and_every_link_leads_somewhere(site):
     home = (site / "index.html").read_text(encoding="utf-8")
     for source in *LESSONS, *ROOT.glob("docs/*.md"):
         assert f'href="{source.parent.name}/{source.stem}.html"' in home
+    assert home.index('href="docs/learner.html"') < home.index('href="docs/contributing.html"')
     for path in site.rglob("*.html"):
         links = re.findall(r'(?:href|src)="([^":#?]+)["#?]', path.read_text(encoding="utf-8"))
         assert [link for link in links if not (path.parent / link).exists()] == [], path

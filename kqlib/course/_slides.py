@@ -21,6 +21,7 @@ _LARGE_TYPE = {
     "--jp-content-line-height": "1.45",
     "--jp-code-font-size": "16px",
     "--jp-widgets-font-size": "16px",
+    "& .kq-feedback": {"font-size": "16px"},  # an answered question must fit too
 }
 
 
@@ -62,7 +63,7 @@ def mark_slides(notebook: NotebookNode) -> None:
         if leads_into_code and needed + heights[i + 1] <= _ROOM + 15:  # keep the two together
             needed += heights[i + 1]
         starts = not is_led and (used + needed > _ROOM or (is_text and cell.source.startswith("#")))
-        is_led = needed > heights[i]
+        is_led = needed > heights[i] or cell.metadata.get("nbgrader", {}).get("solution", False)
         cell.metadata.slideshow = from_dict({"slide_type": "slide" if starts else ""})
         is_widget = any("kqlib" in o.get("metadata", {}) for o in cell.get("outputs", []))
         ends = is_widget or cell.id.endswith("-check")  # what follows a widget gives it away
@@ -95,6 +96,4 @@ def _output_height(output: NotebookNode) -> float:
         return 500 if "kqlib" in output.metadata else 400
     lines = (output.get("text") or data.get("text/plain", "")).splitlines()
     wrapped = sum(1 + len(line) // _CHARACTERS for line in lines)
-    if "kq-feedback" in data.get("text/html", ""):
-        return 25 + 42 * wrapped + 28 * data["text/html"].count("<details>")
     return 10 + wrapped * (30 if "text/html" in data else 21)

@@ -84,7 +84,9 @@ def margin_by_hand() -> Explorer:
                 f"No margin: {counted(int(np.sum(room <= 0)), 'point')} on the wrong side."
             ]
         if reveal:
-            scene.hyperplane(best.coef_, best.intercept_, color="accent", dashed=True)
+            for score, size in (-1, 0.4), (0, 1), (1, 0.4):
+                look = {"color": "accent", "dashed": True, "size": size}
+                scene.hyperplane(best.coef_, best.intercept_ - score, **look)
             scene.add("ring", best.support_vectors_, color="accent", size=1.3)
             sentences.append("The green rings mark the points that the best band touches.")
         return [scene.points(points, signs)], sentences

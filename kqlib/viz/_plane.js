@@ -142,7 +142,7 @@ class Editor {
     if (labelled) this.button("relabel", "Relabel", () => this.relabel());
     if (this.can("delete")) this.button("delete", "Delete", () => this.remove());
     this.button("reset", "Reset", () => {
-      this.selected = -1;
+      Object.assign(this, { selected: -1, adding: labelled ? 1 : 0 });
       this.send(this.start);
     });
     const keys = ["N selects the next point", "arrows move it"];
@@ -150,7 +150,7 @@ class Editor {
     const thing = this.points.every(([, , label]) => label === 0) ? "a green diamond" : "a point";
     this.instructions = this.can("turn")
       ? "Drag to turn the picture, or use the arrow keys."
-      : `Drag ${thing}${this.can("add") ? ", or click an empty spot to add one" : ""}. Keys: ${keys.join(", ")}.`;
+      : `Drag ${thing}${this.can("add") ? `, or click an empty spot to add ${labelled ? "the chosen shape" : "one"}` : ""}. Keys: ${keys.join(", ")}.`;
   }
 
   button(name, text, action) {

@@ -42,7 +42,7 @@ def alignment() -> Explorer:
         most_points=30,
         kind=choice("kernel", ["Gaussian", "linear"]),
         sigma=width,
-        centered=checkbox("Centre the features"),
+        centered=checkbox("Centre in feature space"),
     )
 
 

@@ -51,6 +51,7 @@ def roc(studies: RocStudy | Mapping[str, RocStudy]) -> Picture:
         lines = axes.get_lines()
         axes.plot([0, 1], [0, 1], color=COLORS["muted"], linewidth=0.8)
         axes.set_box_aspect(1)
-        finish(axes, lines, list(study.curves), (*_AXES, title))
+        names = [f"{name}: {area:.3f}" for name, area in study.auc.mean().items()]
+        finish(axes, lines, names, (*_AXES, title), title="mean AUC", title_fontsize=9)
     models = ", ".join(next(iter(named.values())).curves)
     return Picture(figure, f"ROC curves, averaged over the folds, of: {models}.")

@@ -52,7 +52,7 @@ def shattering() -> Explorer:
     return Explorer(
         draw,
         "Movable points, beside a small picture for each of their labellings.",
-        points=([[0.5, 2], [-1.5, -1], [2, -1]], [0, 0, 0]),
+        points=([[0, 2], [-1, -0.5], [3, -0.5]], [0, 0, 0]),
         grid=0.5,  # so that points can be put exactly in line
         tools=("add", "delete"),
         most_points=5,
@@ -74,7 +74,7 @@ def _tiles(result: Shattering, limits: Limits, columns: int, rows: float, size: 
             why = result.impossible[labelling]
             tile.boxes(low, high, color="warning", size=1.3)
             sides: list[tuple[int, Color]] = [(1, "positive"), (-1, "negative")]
-            for sign, color in sides:
+            for sign, color in [] if isinstance(result.family, Circles) else sides:  # the hulls
                 culprits = [X[i] for i in why.culprits if y[i] == sign]
                 tile.add("line", *combinations(culprits, 2), color=color, size=0.6)
             tile.add("ring", X[list(why.culprits)], color="warning", size=size)

@@ -27,11 +27,17 @@ def write_sources(root: Path, source: Path) -> None:
             shutil.copyfile(path, source / "docs" / path.name)
     for module in _MODULES:
         _write(source / "api" / f"{module}.rst", _reference(module))
-    contents = "".join(
-        f"\n```{{toctree}}\n:caption: {caption}\n:glob:\n:hidden:\n\n{folder}/*\n```\n"
-        for caption, folder in _SECTIONS.items()
-    )
-    _write(source / "index.md", _page(root / "README.md", root) + contents)
+    home = _page(root / "README.md", root)
+    for caption, folder in _SECTIONS.items():  # in the order of the README's tables, then the rest
+        listed = re.findall(rf"^\| \[[^]]+\]\(({folder}/\w+)\.\w+\)", home, re.MULTILINE)
+        rest = sorted({f"{folder}/{page.stem}" for page in _pages(source / folder)} - set(listed))
+        pages = "\n".join([*listed, *rest])
+        home += f"\n```{{toctree}}\n:caption: {caption}\n:hidden:\n\n{pages}\n```\n"
+    _write(source / "index.md", home)
+
+
+def _pages(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if path.suffix in (".md", ".rst", ".ipynb")]
 
 
 def _write(path: Path, text: str) -> None:
