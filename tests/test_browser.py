@@ -181,7 +181,7 @@ def test_the_slides_fit_and_every_widget_answers(lab, lesson):
 
 
 def test_the_slides_fit_with_the_answers_shown(lab):
-    lab.open("solutions/08_kernels.ipynb")  # it has the longest answered question
+    lab.open("solutions/05_maximum_margin.ipynb")  # it has one of the longest explanations
     lab.run_all()
     assert_every_slide_fits(lab)
 

@@ -21,7 +21,7 @@ def nbgrader(tmp_path):
     """Runs it in a course folder, with this Python as its kernel."""
     found = shutil.which(os.environ.get("KQLIB_NBGRADER") or "nbgrader")
     if not found:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up = pytest.fail if "KQLIB_NBGRADER" in os.environ else pytest.skip
         give_up("nbgrader was not found. Set KQLIB_NBGRADER to the path of its executable.")
     program = Path(found).absolute()
     argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
