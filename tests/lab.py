@@ -106,9 +106,16 @@ class Lab:
 
     def plane(self, number=0):
         plane = self.page.locator(".kq-plane").nth(number)
-        plane.evaluate("node => node.scrollIntoView({block: 'center'})")
-        self.page.wait_for_timeout(400)  # cells come into view and push the page about
-        plane.evaluate("node => node.scrollIntoView({block: 'center'})")
+        # Cells come into view and push the page about, so wait until the plane stays put.
+        script = """async node => {
+            for (let still = 0, tries = 0; still < 4 && tries < 200; tries++) {
+                if (!still) node.scrollIntoView({block: 'center'});
+                const top = node.getBoundingClientRect().top;
+                await new Promise(done => setTimeout(() => requestAnimationFrame(done), 120));
+                still = node.getBoundingClientRect().top === top ? still + 1 : 0;
+            }
+        }"""
+        plane.evaluate(script)
         return plane
 
     def drag(self, start, dx, dy, steps=5):

@@ -162,7 +162,6 @@ def test_the_slides_fit_and_every_widget_answers(lab, lesson):
     widgets = sum("kqlib" in output.get("metadata", {}) for output in outputs)
     assert widgets >= 1
     expect(lab.page.locator(".kq-plane")).to_have_count(widgets)
-    assert_every_slide_fits(lab)
     for number in range(widgets):
         plane = lab.plane(number)
         for control in reversed(widget_of(plane).locator(CONTROLS).element_handles()):
@@ -176,6 +175,7 @@ def test_the_slides_fit_and_every_widget_answers(lab, lesson):
             to_x, to_y = middle(plane.locator(".kq-area").first)
             with lab.repainted(plane):
                 lab.drag((x, y), to_x - x - 30, to_y - y + 20)
+    assert_every_slide_fits(lab)  # last, since the page goes on moving after a presentation
     expect(lab.page.locator("mjx-merror")).to_have_count(0)
     assert [problem for problem in lab.problems if "debugger" not in problem] == []
 
