@@ -107,7 +107,8 @@ class Panel {
 // The learner's side: pointer, keyboard and buttons, all acting on the first panel.
 class Editor {
   constructor(model, panel) {
-    Object.assign(this, { model, panel, selected: -1, adding: 1, drag: null });
+    Object.assign(this, { model, panel, drag: null });
+    this.clearChoices();
     this.start = { points: model.get("points"), view: model.get("view") };
     this.points = this.start.points;
     this.toolbar = html("div", { class: "kq-tools" });
@@ -118,6 +119,11 @@ class Editor {
 
   can(tool) {
     return this.model.get("tools").includes(tool);
+  }
+
+  clearChoices() {
+    this.selected = -1;
+    this.adding = this.can("relabel") ? 1 : 0;
   }
 
   listen() {
@@ -138,19 +144,19 @@ class Editor {
       this.button("positive", "Add ●", () => (this.adding = 1));
       this.button("negative", "Add ■", () => (this.adding = -1));
     }
-    if (!labelled) this.adding = 0;
     if (labelled) this.button("relabel", "Relabel", () => this.relabel());
     if (this.can("delete")) this.button("delete", "Delete", () => this.remove());
     this.button("reset", "Reset", () => {
-      Object.assign(this, { selected: -1, adding: labelled ? 1 : 0 });
+      this.clearChoices();
       this.send(this.start);
     });
     const keys = ["N selects the next point", "arrows move it"];
     keys.push(...[["add", "A adds"], ["relabel", "R relabels"], ["delete", "Del deletes"]].filter(([tool]) => this.can(tool)).map(([, text]) => text));
     const thing = this.points.every(([, , label]) => label === 0) ? "a green diamond" : "a point";
+    const orAdd = `, or click an empty spot to add ${labelled ? "the chosen shape" : "one"}`;
     this.instructions = this.can("turn")
       ? "Drag to turn the picture, or use the arrow keys."
-      : `Drag ${thing}${this.can("add") ? `, or click an empty spot to add ${labelled ? "the chosen shape" : "one"}` : ""}. Keys: ${keys.join(", ")}.`;
+      : `Drag ${thing}${this.can("add") ? orAdd : ""}. Keys: ${keys.join(", ")}.`;
   }
 
   button(name, text, action) {

@@ -73,10 +73,11 @@ def _tiles(result: Shattering, limits: Limits, columns: int, rows: float, size: 
         else:
             why = result.impossible[labelling]
             tile.boxes(low, high, color="warning", size=1.3)
-            sides: list[tuple[int, Color]] = [(1, "positive"), (-1, "negative")]
-            for sign, color in [] if isinstance(result.family, Circles) else sides:  # the hulls
-                culprits = [X[i] for i in why.culprits if y[i] == sign]
-                tile.add("line", *combinations(culprits, 2), color=color, size=0.6)
+            if not isinstance(result.family, Circles):  # outline each class's hull
+                sides: list[tuple[int, Color]] = [(1, "positive"), (-1, "negative")]
+                for sign, color in sides:
+                    culprits = [X[i] for i in why.culprits if y[i] == sign]
+                    tile.add("line", *combinations(culprits, 2), color=color, size=0.6)
             tile.add("ring", X[list(why.culprits)], color="warning", size=size)
             if why.common_point is not None:
                 tile.add("cross", why.common_point, size=0.8 * size)
