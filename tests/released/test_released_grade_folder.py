@@ -1,0 +1,93 @@
+"""A grade folder that version 0.1.0 wrote still opens, and grading carries on in it.
+
+fixtures/grading/week1 is what 0.1.0 made of fixtures/grading/handins. The instructor changed a
+score in grades.csv and graded again, which left grades.edited-1.csv. Then they added a sentence to
+bo's feedback page, and wrote notes.txt. Never make these files again with a later version.
+"""
+
+import contextlib
+import csv
+import io
+import re
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from kqlib.cli import main
+
+RELEASED = Path(__file__).parent / "fixtures" / "grading"
+EDITED_PAGE = "feedback/bo/00_start_here.html"
+KEPT_PAGE = "feedback/bo/00_start_here.edited-1.html"
+
+
+def grade(folder):
+    """Return what the command prints."""
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        assert main(["grade", str(folder / "handins"), "--out", str(folder / "week1")]) == 0
+    return printed.getvalue()
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def stored_marks(out):
+    return {path.name for path in out.glob(".kqlib/*.json")} - {"written.json"}
+
+
+def edited_files(out):
+    return {path.relative_to(out).as_posix() for path in out.rglob("*.edited-*")}
+
+
+@pytest.fixture(scope="module")
+def resumed(tmp_path_factory):
+    folder = shutil.copytree(RELEASED, tmp_path_factory.mktemp("released") / "grading")
+    printed = grade(folder)
+    return SimpleNamespace(folder=folder, out=folder / "week1", printed=printed)
+
+
+@pytest.mark.parametrize("table", ["grades.csv", "exercises.csv"])
+def test_a_table_keeps_its_columns_and_its_marks(resumed, table):
+    assert (resumed.out / table).read_bytes() == (RELEASED / "week1" / table).read_bytes()
+
+
+def test_nothing_of_the_instructors_is_lost(resumed):
+    now_called = {"notes.txt": "notes.txt", "grades.edited-1.csv": "grades.edited-1.csv"}
+    now_called[EDITED_PAGE] = KEPT_PAGE
+    for old, new in now_called.items():
+        assert (resumed.out / new).read_bytes() == (RELEASED / "week1" / old).read_bytes()
+
+
+def test_only_the_edited_file_is_taken_for_edited(resumed):
+    assert edited_files(resumed.out) == {"grades.edited-1.csv", KEPT_PAGE}
+    reported = re.findall(r"edited is kept as (.*)\.", resumed.printed)
+    assert reported == [str(resumed.out / KEPT_PAGE)]
+
+
+def test_it_claims_an_earlier_run_only_for_marks_that_it_reused(resumed):
+    worked_out = len(stored_marks(resumed.out) - stored_marks(RELEASED / "week1"))
+    claim = re.search(r"Graded 3 of 4 hand-ins(?: \((\d) in an earlier run\))?\.", resumed.printed)
+    assert int(claim[1] or 0) == 3 - worked_out
+
+
+def test_the_next_run_reuses_every_mark(resumed, tmp_path):
+    printed = grade(shutil.copytree(resumed.folder, tmp_path / "again"))
+    assert "Graded 3 of 4 hand-ins (3 in an earlier run)." in printed
+    assert "edited" not in printed
+
+
+def test_a_changed_class_gets_new_marks_and_replaces_the_released_output(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "grading")
+    handins, out = folder / "handins", folder / "week1"
+    shutil.copyfile(handins / "di" / "work.ipynb", handins / "ann" / "work.ipynb")
+    for student in "bo", "di":
+        shutil.rmtree(handins / student)
+    grade(folder)
+    scores = [(student, score) for student, _, score, *_ in rows(out / "grades.csv")[1:]]
+    assert scores == [("ann", "0"), ("cy", "")]
+    assert edited_files(out) == {"grades.edited-1.csv"}
+    assert not (out / "feedback" / "di").exists()
+    assert (out / EDITED_PAGE).read_bytes() == (RELEASED / "week1" / EDITED_PAGE).read_bytes()
