@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kqlib.course._threads import ONE_THREAD
+from kqteach import ONE_THREAD
 
 RUNS = [
     "svm.py",

@@ -107,7 +107,7 @@ def _start(args: argparse.Namespace) -> int:
 
 
 def _build(args: argparse.Namespace) -> int:
-    from kqlib.course._build import build
+    from kqteach.build import build
 
     drifted = False
     for path, state in build(Path(), args.lessons, args.check, args.redraw):
@@ -119,9 +119,7 @@ def _build(args: argparse.Namespace) -> int:
 
 
 def _grade(args: argparse.Namespace) -> int:
-    from kqlib.course._grading.batch import grade
-    from kqlib.course._grading.console import describe
-    from kqlib.course._grading.results import Settings
+    from kqteach.grading import Settings, describe, grade
 
     settings = Settings(args.seed, args.timeout, args.memory)
     try:
@@ -136,7 +134,7 @@ def _grade(args: argparse.Namespace) -> int:
 
 
 def _site(args: argparse.Namespace) -> int:
-    from kqlib.course._site import build_site
+    from kqteach.site import build_site
 
     build_site(Path(), args.folder)
     print(f"Open {args.folder / 'index.html'} in a browser.")

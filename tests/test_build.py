@@ -2,8 +2,8 @@ import nbformat
 import pytest
 
 from kqlib.cli import main
-from kqlib.course import _build
-from kqlib.course._cells import solution_notebook, student_notebook
+from kqteach import build
+from kqteach.cells import solution_notebook, student_notebook
 
 SOURCE = """\
 # A lesson
@@ -41,9 +41,9 @@ def source(tmp_path, monkeypatch):
 
 def test_build_and_drift(source, capsys, monkeypatch):
     lesson = source.parents[2] / "lessons" / "01_demo.ipynb"
-    run, cache = _build._executed, {}  # each text is executed once, to keep this test quick
+    run, cache = build.executed, {}  # each text is executed once, to keep this test quick
     monkeypatch.setattr(
-        _build, "_executed", lambda nb: cache.get(key := str(nb)) or cache.setdefault(key, run(nb))
+        build, "executed", lambda nb: cache.get(key := str(nb)) or cache.setdefault(key, run(nb))
     )
 
     def kqlib(*arguments):

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 CATEGORIES = ["DeprecationWarning", "PendingDeprecationWarning", "FutureWarning"]
-OURS = ["kqlib.svm._dual", "__main__"]
+OURS = ["kqlib.svm._dual", "kqteach.build", "__main__"]
 
 
 def warning(category, module):
@@ -17,7 +17,7 @@ def warning(category, module):
 
 @pytest.mark.parametrize("category", CATEGORIES)
 def test_in_pytest(category):
-    for module in "kqlib.svm._dual", __name__:
+    for module in "kqlib.svm._dual", "kqteach.build", __name__:
         with pytest.raises(eval(category)):
             eval(warning(category, module))
     with warnings.catch_warnings(record=True) as shown:
@@ -37,4 +37,4 @@ def test_in_a_notebook(tmp_path):
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "a.ipynb")
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-q", "a.ipynb"]
     report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert report.split()[0] == "FF." * len(CATEGORIES) + "F", report
+    assert report.split()[0] == "FFF." * len(CATEGORIES) + "F", report

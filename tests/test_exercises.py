@@ -9,9 +9,9 @@ import pytest
 from cvxopt import matrix, solvers, spdiag
 
 from kqlib import course
-from kqlib.course._cells import solution_notebook, student_notebook
 from kqlib.course._exercise import Exercise
 from kqlib.course._exercises import all_exercises
+from kqteach.cells import solution_notebook, student_notebook
 
 SOURCES = sorted(Path(__file__).parents[1].glob("solutions/src/*.md"))
 SOLUTIONS = [solution_notebook(source) for source in SOURCES]

@@ -78,7 +78,7 @@ def test_all_that_the_exercises_replace_can_be_watched():
 
 
 def test_grading_with_an_instructors_own_checks_voids_it_too(tmp_path):
-    for folder in "kqlib", "solutions":
+    for folder in "kqlib", "kqteach", "solutions":
         shutil.copytree(COURSE / folder, tmp_path / folder)
     with (tmp_path / "kqlib/course/_exercises/lesson00.py").open("a") as checks:
         checks.write("object.__setattr__(EXERCISES[0], 'replaces', ('Linear',))\n")

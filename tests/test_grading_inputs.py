@@ -9,11 +9,11 @@ import pytest
 from test_grading import LESSON, as_bytes, bare, code, load, solved, table, with_cells, write
 
 from kqlib.cli import main
-from kqlib.course._grading import files
-from kqlib.course._grading.masters import load_masters, recognise
-from kqlib.course._grading.notebook import read_notebook
-from kqlib.course._grading.plan import plan
 from kqlib.course._workspace import copy_course
+from kqteach.grading import files
+from kqteach.grading.masters import load_masters, recognise
+from kqteach.grading.notebook import read_notebook
+from kqteach.grading.plan import plan
 
 BLANK, OTHER = load("lessons"), load("lessons", "08_kernels")
 SCRATCH = bare({"cells": [code("1 + 1")]})

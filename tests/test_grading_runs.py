@@ -25,10 +25,10 @@ from test_grading import (
 
 from kqlib.cli import main
 from kqlib.course._exercises import all_exercises, find
-from kqlib.course._grading import launcher
-from kqlib.course._grading.masters import load_masters
-from kqlib.course._grading.notebook import read_notebook
-from kqlib.course._grading.plan import plan
+from kqteach.grading import launcher
+from kqteach.grading.masters import load_masters
+from kqteach.grading.notebook import read_notebook
+from kqteach.grading.plan import plan
 
 
 def answer(name, source):
@@ -151,7 +151,7 @@ def test_kernels_that_start_afresh_as_on_windows_and_macos(tmp_path, monkeypatch
 
 def test_a_kernel_that_cannot_start_gives_no_zero_and_is_not_remembered(tmp_path, monkeypatch):
     write(tmp_path, {"in/ann/a.ipynb": solved()})
-    monkeypatch.setattr(launcher, "_SAME_KQLIB", "raise SystemExit")
+    monkeypatch.setattr(launcher, "_SAME_PACKAGES", "raise SystemExit")
     assert grade(tmp_path) == 1
     (row,) = table(tmp_path / "out" / "grades.csv")
     assert (row["score"], "could not be started" in row["status"]) == ("", True)

@@ -15,7 +15,7 @@ from lab import QUIET, find_browser
 from playwright.sync_api import expect, sync_playwright
 
 from kqlib.cli import main
-from kqlib.course._site.folder import fill
+from kqteach.site.folder import fill
 
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))
@@ -164,7 +164,7 @@ def test_a_second_build_replaces_only_the_files_of_the_first(tmp_path):
 
 
 def test_without_the_extra_it_says_how_to_get_it(checkout, capsys, monkeypatch):
-    monkeypatch.setattr("kqlib.course._site.find_spec", lambda name: None)
+    monkeypatch.setattr("kqteach.site.find_spec", lambda name: None)
     assert main(["site"]) == 1
     assert 'pip install -e ".[site]"' in capsys.readouterr().err
 

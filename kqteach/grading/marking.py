@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from kqlib.course._grading.kernel import EndedError, Kernel
-from kqlib.course._grading.plan import Task
-from kqlib.course._grading.results import Settings, Verdict
+from kqteach.grading.kernel import EndedError, Kernel
+from kqteach.grading.plan import Task
+from kqteach.grading.results import Settings, Verdict
 
 _MAX_RESTARTS = 3  # for each test
 

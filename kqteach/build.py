@@ -16,10 +16,10 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from kqlib.course._cells import solution_notebook, student_notebook
-from kqlib.course._saving import drop_live_widgets
-from kqlib.course._slides import mark_slides
-from kqlib.course._threads import ONE_THREAD
+from kqlib.course import drop_live_widgets
+from kqteach import ONE_THREAD
+from kqteach.cells import solution_notebook, student_notebook
+from kqteach.slides import mark_slides
 
 _STEADY = ONE_THREAD | {"TQDM_DISABLE": "1"}  # a progress bar depends on the machine's speed
 
@@ -36,7 +36,7 @@ def build(
         wanted[root / "lessons" / f"{source.stem}.ipynb"] = student_notebook(solution)
     pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     try:
-        for path, notebook in zip(wanted, pool.map(_executed, wanted.values())):
+        for path, notebook in zip(wanted, pool.map(executed, wanted.values())):
             drift = _drift(path, notebook, compare_pictures=redraw)
             if drift and not check:
                 _write(path, notebook)
@@ -60,7 +60,7 @@ def _sources(root: Path, lessons: Sequence[str]) -> list[Path]:
     return [s for s in sources if not lessons or s.name.startswith(tuple(lessons))]
 
 
-def _executed(notebook: NotebookNode) -> NotebookNode:
+def executed(notebook: NotebookNode) -> NotebookNode:
     metadata, lesson = copy.deepcopy(notebook.metadata), notebook.metadata.kqlib.lesson
     # With no kernel folders to search, "python3" is this interpreter, whatever else is installed.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))

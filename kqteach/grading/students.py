@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kqlib.course._grading.files import File, tidy
+from kqteach.grading.files import File, tidy
 
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+")
 _CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>(?i:LATE)_)?(?P<id>\d+)_\d+_.")

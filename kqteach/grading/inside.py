@@ -4,7 +4,6 @@ import builtins
 import gc
 import getpass
 import linecache
-import math
 import os
 import random
 import sys
@@ -20,13 +19,10 @@ import numpy as np
 from IPython import get_ipython
 from IPython.display import JSON
 
-from kqlib.course import _exercise, _outcome
-from kqlib.course._exercise import VISIBLE_SEED
-from kqlib.course._exercises import all_exercises, find
-from kqlib.course._grading.results import Verdict
+from kqlib.course import VISIBLE_SEED, all_exercises, find, watch_for_tampering
+from kqteach.grading.results import Verdict
 
 _MAX_FILE_BYTES = 200 * 10**6
-_LIBRARIES = (np, np.linalg, math, _exercise, _outcome)
 
 
 def warm_up() -> None:
@@ -53,7 +49,7 @@ class Examiner:
         shell.display_pub.publish = shell.display_pub.clear_output = lambda *_, **__: None
         comm.create_comm = comm.DummyComm
         warm_up()
-        self.libraries = [(module, dict(vars(module))) for module in _LIBRARIES]
+        self._replaced_function = watch_for_tampering()
         self.threads = set(threading.enumerate())
         self.begin()
 
@@ -71,7 +67,7 @@ class Examiner:
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002 (for answers that use it)
         has_threads = not set(threading.enumerate()) <= self.threads
-        return not (has_threads or self._altered() or self.nowhere.closed)
+        return not (has_threads or self._replaced_function() or self.nowhere.closed)
 
     def step(self, code: str) -> str:
         """Run one of the student's statements. Return its error, if any."""
@@ -88,7 +84,7 @@ class Examiner:
             verdict = Verdict("wrong", f"Your code raised `{type(error).__name__}`.")
         if verdict.status == "correct":
             verdict = self._follow(script)
-        if altered := self._altered():
+        if altered := self._replaced_function():
             verdict = Verdict("wrong", f"Your code replaces `{altered}`, which the tests rely on.")
         return {key: _printable(text) for key, text in asdict(verdict).items()}
 
@@ -125,13 +121,6 @@ class Examiner:
                 message = f"A {action} test failed with `{type(error).__name__}`."
                 return Verdict("wrong", message, evidence=code if action == "visible" else "")
         return Verdict("correct")
-
-    def _altered(self) -> str:
-        for module, before in self.libraries:
-            for name, value in before.items():
-                if callable(value) and vars(module).get(name) is not value:
-                    return f"{module.__name__}.{name}"
-        return ""
 
 
 def _execute(code: str, names: dict[str, Any]) -> BaseException | None:

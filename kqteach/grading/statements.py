@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from kqlib.course._grading.notebook import Notebook
+from kqteach.grading.notebook import Notebook
 
 Names = frozenset[str]
 _UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kqlib._progress import tracked
-from kqlib.course._grading.files import File, list_files, notebooks_in, tidy
-from kqlib.course._grading.masters import Master, recognise, recognise_remains
-from kqlib.course._grading.notebook import decode, read_notebook
-from kqlib.course._grading.plan import Task, plan
-from kqlib.course._grading.results import Result
-from kqlib.course._grading.students import Student, identify
+from kqteach.grading.files import File, list_files, notebooks_in, tidy
+from kqteach.grading.masters import Master, recognise, recognise_remains
+from kqteach.grading.notebook import decode, read_notebook
+from kqteach.grading.plan import Task, plan
+from kqteach.grading.results import Result
+from kqteach.grading.students import Student, identify
 
 _NO_LESSON = "it holds no exercise of any lesson"
 _SOLVED = "made from the solution notebook"

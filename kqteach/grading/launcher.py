@@ -16,11 +16,20 @@ from typing import Any, NoReturn
 import psutil
 
 import kqlib
-from kqlib.course._threads import ONE_THREAD
+import kqteach
+from kqteach import ONE_THREAD
 
 CAN_FORK = sys.platform == "linux"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
-_SAME_KQLIB = "import sys; sys.path[:0] = {sys.argv[1]} - {*sys.path}"
+# A new Python could find another copy of these packages first, and would mark with its checks. So
+# they are loaded from the files that the grader itself uses.
+_SAME_PACKAGES = f"""
+import importlib.util, sys
+for name, file in {[("kqlib", kqlib.__file__), ("kqteach", kqteach.__file__)]!a}:
+    spec = importlib.util.spec_from_file_location(name, file)
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+"""
 
 
 class Launcher:
@@ -31,7 +40,7 @@ class Launcher:
     def start(self, home: Path) -> psutil.Process:
         """A kernel that connects as `home`/kernel.json says, and works in `home`/work."""
         if not CAN_FORK:
-            return _python("_serve(sys.argv[2])", str(home), stdin=subprocess.DEVNULL)
+            return _python("_serve(sys.argv[1])", str(home), stdin=subprocess.DEVNULL)
         with self._lock:
             if self._parent is None or self._parent.poll() is not None:
                 self.close()
@@ -49,9 +58,9 @@ class Launcher:
 
 
 def _python(call: str, *arguments: str, **streams: Any) -> Any:
-    code = f"{_SAME_KQLIB}; import {__name__} as launcher; launcher.{call}"
+    code = f"{_SAME_PACKAGES}\nimport {__name__} as launcher; launcher.{call}"
     return psutil.Popen(
-        [sys.executable, "-P", "-c", code, Path(kqlib.__file__).parents[1], *arguments],
+        [sys.executable, "-P", "-c", code, *arguments],
         env=os.environ | _ENVIRONMENT | ONE_THREAD,
         start_new_session=True,  # Ctrl-C is for the grader to answer
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -68,7 +77,7 @@ def _fork_on_request() -> None:
     import ipykernel.debugger
     import ipykernel.kernelapp  # noqa: F401
 
-    from kqlib.course._grading.inside import warm_up
+    from kqteach.grading.inside import warm_up
 
     warm_up()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that dead kernels need no collecting

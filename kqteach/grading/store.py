@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import kqlib
-from kqlib.course._grading.plan import Task
-from kqlib.course._grading.results import Settings, Verdict
+import kqteach
+from kqlib.course import notebooks_folder
+from kqteach.grading.plan import Task
+from kqteach.grading.results import Settings, Verdict
 
 FORMAT = 1
 
@@ -75,7 +77,9 @@ def key_of(tasks: list[Task], settings: Settings, files: Iterable[Path]) -> str:
 
 @functools.cache
 def _source_digest() -> str:
-    sources = sorted(Path(kqlib.__file__).parent.rglob("*.py"))
+    packages = [Path(package.__path__[0]) for package in (kqlib, kqteach)]
+    checks = notebooks_folder() / "solutions" / "src"
+    sources = [path for folder in (*packages, checks) for path in sorted(folder.rglob("*.py"))]
     return _digest(b"".join(path.read_bytes() for path in sources))
 
 

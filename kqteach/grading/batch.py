@@ -11,18 +11,18 @@ from pathlib import Path
 import psutil
 
 from kqlib._progress import bar
-from kqlib.course._exercise import HIDDEN_SEED
-from kqlib.course._grading.guard import Guard
-from kqlib.course._grading.handins import HandIn, collect
-from kqlib.course._grading.kernel import Kernel, NoKernelError, Shared
-from kqlib.course._grading.launcher import Launcher
-from kqlib.course._grading.marking import verdicts
-from kqlib.course._grading.masters import Master, load_masters
-from kqlib.course._grading.pages import pages
-from kqlib.course._grading.plan import plan
-from kqlib.course._grading.results import MANUAL, Mark, Report, Result, Settings, Verdict
-from kqlib.course._grading.store import Store, key_of
-from kqlib.course._grading.tables import tables
+from kqlib.course import HIDDEN_SEED
+from kqteach.grading.guard import Guard
+from kqteach.grading.handins import HandIn, collect
+from kqteach.grading.kernel import Kernel, NoKernelError, Shared
+from kqteach.grading.launcher import Launcher
+from kqteach.grading.marking import verdicts
+from kqteach.grading.masters import Master, load_masters
+from kqteach.grading.pages import pages
+from kqteach.grading.plan import plan
+from kqteach.grading.results import MANUAL, Mark, Report, Result, Settings, Verdict
+from kqteach.grading.store import Store, key_of
+from kqteach.grading.tables import tables
 
 
 def grade(

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from kqlib.course._grading.results import Report, number
+from kqteach.grading.results import Report, number
 
 _FORMULA = re.compile(r"(^|;)(?=\s*[=+\-@＝＋－＠])")  # some locales split at ";"
 

@@ -9,3 +9,9 @@ launcher, guard   start the kernels' processes, and see that none is left behind
 store             keeps marks for resuming, and writes the output
 tables, pages     the CSV files and the HTML; `console` is what the command prints
 """
+
+from kqteach.grading.batch import grade
+from kqteach.grading.console import describe
+from kqteach.grading.results import Settings
+
+__all__ = ["Settings", "describe", "grade"]

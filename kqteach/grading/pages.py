@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from kqlib import __version__
-from kqlib.course._grading.results import Report, number
+from kqteach.grading.results import Report, number
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
 

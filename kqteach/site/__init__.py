@@ -6,8 +6,8 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from kqlib.course._site.folder import fill, require_ours
-from kqlib.course._site.sources import write_sources
+from kqteach.site.folder import fill, require_ours
+from kqteach.site.sources import write_sources
 
 _EXTRA = ("sphinx", "myst_nb", "furo", "jupyter_server_mathjax")
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import kqlib
-from kqlib.course._site.docstrings import as_rst
+from kqteach.site.docstrings import as_rst
 
 project, release = "kqlib", kqlib.__version__
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.githubpages", "sphinx.ext.viewcode"]

@@ -11,8 +11,8 @@ import jupytext
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_notebook
 
-from kqlib.course._exercises import all_exercises
-from kqlib.course._slides import short_cells
+from kqlib.course import all_exercises
+from kqteach.slides import short_cells
 
 FORMAT = 1
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}

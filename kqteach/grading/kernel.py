@@ -19,12 +19,12 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
-from kqlib.course._grading.guard import Guard, family, kill_family
-from kqlib.course._grading.launcher import Launcher
-from kqlib.course._grading.results import Settings
+from kqteach.grading.guard import Guard, family, kill_family
+from kqteach.grading.launcher import Launcher
+from kqteach.grading.results import Settings
 
 _POLL, _START_SECONDS, _MAX_PROCESSES = 0.1, 120, 32
-_START = "from kqlib.course._grading.inside import Examiner; examiner = Examiner()"
+_START = "from kqteach.grading.inside import Examiner; examiner = Examiner()"
 _SILENT = logging.Logger(__name__, level=logging.CRITICAL + 1)
 
 

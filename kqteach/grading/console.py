@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kqlib.course._grading.results import Report, number
+from kqteach.grading.results import Report, number
 
 
 def describe(report: Report, out: Path, encoding: str | None) -> str:

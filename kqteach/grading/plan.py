@@ -7,10 +7,10 @@ import builtins
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from kqlib.course._grading.masters import Master, Test, checked_by
-from kqlib.course._grading.notebook import Notebook
-from kqlib.course._grading.results import MANUAL, Verdict
-from kqlib.course._grading.statements import Names, Statement, split, statements_of
+from kqteach.grading.masters import Master, Test, checked_by
+from kqteach.grading.notebook import Notebook
+from kqteach.grading.results import MANUAL, Verdict
+from kqteach.grading.statements import Names, Statement, split, statements_of
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from kqlib.course._exercises import find
-from kqlib.course._grading.notebook import Cell, Notebook, read_notebook
-from kqlib.course._grading.statements import Names, Statement, split, statements_of
-from kqlib.course._workspace import notebooks_folder
+from kqlib.course import find, notebooks_folder
+from kqteach.grading.notebook import Cell, Notebook, read_notebook
+from kqteach.grading.statements import Names, Statement, split, statements_of
 
 _CHECK = re.compile(r"(?:\w+\.)*(?:check|assert_correct)\('(\w+)'\)")
 _HIDDEN = re.compile(r"^[^\n]*BEGIN HIDDEN TESTS.*?(END HIDDEN TESTS[^\n]*|\Z)", re.M | re.S)

@@ -1,0 +1,16 @@
+"""The instructor's tools, which run as `kqlib build`, `kqlib grade` and `kqlib site`.
+
+build    runs each lesson and writes its two notebooks
+cells    turns a lesson's source into notebook cells, with and without the answers
+slides   cuts a lesson into slides
+grading  marks a class's hand-ins
+site     publishes the lessons and the manual as web pages
+
+Students need none of this. Its interface is the commands, and the Python names here may change.
+"""
+
+# For the environment of a kernel. Several run at a time, so more threads would only compete, and
+# the last digits of a sum depend on how many threads shared it.
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
