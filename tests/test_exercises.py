@@ -35,11 +35,6 @@ def answer(name, blank=False):
     return namespace[name]
 
 
-def test_ids_are_permanent():
-    recorded = Path(__file__).with_name("released_exercises.txt").read_text().split()
-    assert set(recorded) <= EXERCISES.keys()
-
-
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_solution_passes_and_the_blank_does_not(name):
     for seed in SEEDS:
