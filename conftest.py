@@ -3,7 +3,14 @@
 import os
 from pathlib import Path
 
-os.environ["PYTHONSTARTUP"] = str(Path(__file__).parent / "tests" / "kernel_startup.py")
+from threadpoolctl import threadpool_limits
+
+os.environ["PYTHONSTARTUP"] = str(Path(__file__).parent / "tests" / "helpers" / "kernel_startup.py")
 os.environ["TQDM_DISABLE"] = "1"  # on a slow machine, a progress bar would count as new output
-for library in ("OMP", "OPENBLAS", "MKL"):  # the tests run in parallel already
+
+# The tests run in parallel, and on busy cores the threads of linear algebra mostly wait for one
+# another. The variables reach new processes. This one has loaded NumPy already, for pytest's
+# warning filters, so it has to be told directly.
+for library in ("OMP", "OPENBLAS", "MKL"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+threadpool_limits(1)

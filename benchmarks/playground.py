@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from lab import middle, running_lab
+from helpers.lab import middle, running_lab
 
 OURS = "import kqlib as kq\nviz.playground(*kq.data.moons({n}))"
 PEER = """

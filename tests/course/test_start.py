@@ -13,7 +13,7 @@ import pytest
 
 from kqlib.cli import main
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.name for path in ROOT.glob("lessons/*.ipynb"))
 
 

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 
 import pytest
-from lab import NOTEBOOK, find_browser, middle, running_lab, widget_of
+from helpers.lab import NOTEBOOK, find_browser, middle, running_lab, widget_of
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 SUPPORT_VECTOR = 11  # a circle on the edge of the band in viz.hard_margin()
-LESSONS = sorted(path.name for path in Path(__file__).parents[1].glob("lessons/*.ipynb"))
+LESSONS = sorted(path.name for path in Path(__file__).parents[2].glob("lessons/*.ipynb"))
 CONTROLS = "select, input[type=checkbox], .noUi-target:not([disabled]) .noUi-handle"
 SLIDE_FITS = f"""start => {{
     {NOTEBOOK}.content.activeCellIndex = start;

@@ -13,7 +13,7 @@ from kqlib.course._exercise import Exercise
 from kqlib.course._exercises import all_exercises
 from kqteach.cells import solution_notebook, student_notebook
 
-SOURCES = sorted(Path(__file__).parents[1].glob("solutions/src/*.md"))
+SOURCES = sorted(Path(__file__).parents[2].glob("solutions/src/*.md"))
 SOLUTIONS = [solution_notebook(source) for source in SOURCES]
 EXERCISES = all_exercises()
 CODING = [name for name, e in EXERCISES.items() if isinstance(e, Exercise)]

@@ -10,7 +10,7 @@ import pytest
 from kqlib.course._exercise import Exercise
 from kqlib.course._exercises import all_exercises
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))
 SLIDES = [f"A{n}" for n in range(2, 43)] + [f"B{n}" for n in range(1, 16)]
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)

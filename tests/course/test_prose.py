@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-SOURCES = sorted(Path(__file__).parents[1].glob("solutions/src/*.md"))
+SOURCES = sorted(Path(__file__).parents[2].glob("solutions/src/*.md"))
 each_lesson = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 NUMBER = r"\d+\.\d+|\d+%"
 
