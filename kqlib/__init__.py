@@ -9,6 +9,7 @@ Pictures and widgets are in `kqlib.viz`, and the exercise checks in `kqlib.cours
 """
 
 from kqlib import data
+from kqlib._released import register_moved_modules
 from kqlib.capacity import (
     Circles,
     CubicBoundary,
@@ -30,19 +31,12 @@ from kqlib.capacity import (
     shatter,
     vc_confidence,
 )
+from kqlib.compare import Comparison, NoisyRanking, Verdict, compare_kernels
 from kqlib.data import Dataset, read_table
-from kqlib.evaluation import (
-    Comparison,
-    NoisyRanking,
-    RocCurve,
-    RocStudy,
-    Verdict,
-    compare_kernels,
-    roc_study,
-)
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 from kqlib.mercer import MercerTest, NotPositiveSemidefiniteError, mercer_test
 from kqlib.quality import Scatter, csm, fsm, kta, scatter
+from kqlib.roc import RocCurve, RocStudy, roc_study
 from kqlib.svm import SVM, NotSeparableError
 from kqlib.uncertainty import (
     ErrorShares,
@@ -60,6 +54,8 @@ from kqlib.uncertainty import (
     monte_carlo,
     partition_reduction,
 )
+
+register_moved_modules()
 
 __version__ = "0.1.0"
 

@@ -1,6 +1,12 @@
-"""Counts and lists as they are written in a sentence."""
+"""Counts, lists and users' names as they are written in a sentence."""
 
+import re
 from collections.abc import Iterable, Sequence
+
+# Control characters, the marks that reorder text, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 
 
 def counted(n: int, noun: str) -> str:
@@ -8,7 +14,8 @@ def counted(n: int, noun: str) -> str:
     >>> counted(1, "row"), counted(2000, "row")
     ('1 row', '2,000 rows')
     """
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    ending = "" if n == 1 else "s"
+    return f"{n:,} {noun}{ending}"
 
 
 def listed(items: Iterable[object], at_most: int | None = 10, word: str = "and") -> str:
@@ -19,7 +26,10 @@ def listed(items: Iterable[object], at_most: int | None = 10, word: str = "and")
     texts = [str(item) for item in items]
     if at_most is not None and len(texts) > at_most:
         texts[at_most:] = [f"{len(texts) - at_most:,} more"]
-    return f" {word} ".join([", ".join(texts[:-1]), texts[-1]] if len(texts) > 1 else texts)
+    if len(texts) < 2:
+        return "".join(texts)
+    *others, last = texts
+    return f"{', '.join(others)} {word} {last}"
 
 
 def plural(noun: str, items: Sequence[object], at_most: int | None = 10) -> str:
@@ -27,4 +37,19 @@ def plural(noun: str, items: Sequence[object], at_most: int | None = 10) -> str:
     >>> plural("row", [2]), plural("row", [2, 5, 6])
     ('row 2', 'rows 2, 5 and 6')
     """
-    return f"{noun}{'s' * (len(items) > 1)} {listed(items, at_most)}"
+    ending = "s" if len(items) > 1 else ""
+    return f"{noun}{ending} {listed(items, at_most)}"
+
+
+def printable(text: str) -> str:
+    r"""Spell out the characters that a terminal would obey instead of showing.
+
+    >>> print(printable("two\nlines"))
+    two\nlines
+    """
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def without_math(markup: str) -> str:
+    """Wrap HTML so that a notebook does not typeset what stands between two $ as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">\n{markup}\n</div>'

@@ -7,13 +7,18 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from kqlib import __version__, _compare_command
+from kqlib import __version__
 from kqlib._words import counted
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    # Spell out a character that the console's encoding lacks, instead of failing on it. A stream
+    # with no encoding, such as a StringIO, has no `reconfigure` and needs none.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
     args, unknown = parser.parse_known_args(argv)
     if unknown and (args.run is not _start or not all(o.startswith("--") for o in unknown)):
@@ -49,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     start.set_defaults(run=_start)
 
     compare = commands.add_parser("compare", help="rank kernels on your data", allow_abbrev=False)
-    _compare_command.add_arguments(compare)
+    _add_compare_arguments(compare)
 
     build = commands.add_parser("build", help="make lessons/ and solutions/ from solutions/src")
     build.add_argument("lessons", nargs="*", metavar="LESSON", help="such as 04; default: all")
@@ -83,6 +88,28 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_compare_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV, TSV, xlsx or LIBSVM, a point to a row")
+    reading = parser.add_argument_group("reading (give a column by name, or by number from 1)")
+    add = reading.add_argument
+    add("--label", metavar="COLUMN", help="the column of classes")
+    add("--positive", metavar="CLASS", help="the class to set against all the others")
+    add("--ignore", metavar="COLUMN", action="append", help="leave it out; may be repeated")
+    add("--keep", metavar="COLUMN", action="append", help="use it as a feature; may be repeated")
+    add("--header", metavar="ROW", type=int, help="the row that names the columns, or 0 for none")
+    add("--decimal", metavar="MARK", help="the file's decimal mark: . or ,")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add = parser.add_argument_group("measurement error, in the file's units").add_argument
+    add("--sigma", help="standard deviation: a number, or one per feature as in 0.1,0.5,0")
+    add("--delta", help="largest error: likewise, or 'rounding' for half the last digit")
+    add("--samples", metavar="N", type=int, default=100, help="noisy copies (default: 100)")
+    add("--seed", metavar="N", type=int, default=0, help="for copies and folds (default: 0)")
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print JSON instead of the tables")
+    add("--html", metavar="REPORT", help="also write a report with plots to this file")
+    parser.set_defaults(run=_compare)
+
+
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"give a whole number of 1 or more, not {text!r}")
@@ -104,6 +131,18 @@ def _start(args: argparse.Namespace) -> int:
         os.execv(command[0], command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for JupyterLab to answer
     return subprocess.call(command)
+
+
+def _compare(args: argparse.Namespace) -> int:
+    from kqlib.compare import compare_command
+
+    def make_report(*contents: Any) -> str:
+        from kqlib.viz import report  # only --html needs matplotlib, which is slow to import
+
+        return report(*contents)
+
+    compare_command(args, make_report)
+    return 0
 
 
 def _build(args: argparse.Namespace) -> int:

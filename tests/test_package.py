@@ -13,9 +13,9 @@ import kqlib as kq
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [  # a part may import those before it
-    *("_words", "_progress", "_inputs", "_folds", "kernels", "_gram", "mercer", "data", "svm"),
-    *("capacity", "quality", "uncertainty", "evaluation", "viz", "course"),
-    *("_compare_command", "cli", "__main__"),
+    *("_released", "_words", "_progress", "_inputs", "kernels", "_gram", "mercer", "data", "svm"),
+    *("capacity", "quality", "uncertainty", "roc", "compare", "viz", "course"),
+    *("cli", "__main__"),
 ]
 FUNCTIONS = {
     name: getattr(module, name)

@@ -82,6 +82,7 @@ def test_tables_and_text(study):
     assert_allclose(result.auc["<b>"], study.auc["SVM"])
     page = result._repr_html_()
     assert "&lt;b&gt;" in page and "&lt;ill&gt;" in page
+    assert page.startswith('<div class="tex2jax_ignore mathjax_ignore">')
 
 
 class Broken(LogisticRegression):

@@ -12,11 +12,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
 
-from kqlib._folds import stratified_folds
 from kqlib._inputs import as_labels, as_points
 from kqlib._progress import tracked
 from kqlib.capacity._bound import risk_bound, vc_confidence
 from kqlib.capacity._linear import LinearFamily, Polynomials
+from kqlib.data import stratified_folds
 
 _MAX_WEIGHTS, _MAX_VALUES = 1_000, 20_000_000
 _CRITERIA = ("bound", "CV error", "AIC", "BIC")

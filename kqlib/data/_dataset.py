@@ -1,13 +1,16 @@
-"""A labelled table with its measurement errors."""
+"""A labelled table with its measurement errors, and its division into folds."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold
 
-from kqlib._inputs import Array
+from kqlib._inputs import Array, require_count
 from kqlib._words import counted
+
+Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +62,16 @@ class Dataset:
             source += f" (+1 is {self.class_names[1]})"
         size = f"{len(self.X)} points ({classes}), {counted(self.X.shape[1], 'feature')}"
         return "\n  ".join([f"Dataset: {size}{errors}{source}", *self.notes])
+
+
+def stratified_folds(y: Array, folds: int, seed: int | None) -> list[tuple[Indices, Indices]]:
+    """Return pairs (train, test) in which each class keeps its share. y holds ±1."""
+    require_count("folds", folds, at_least=2)
+    rarest = min(np.sum(y > 0), np.sum(y < 0))
+    if rarest < folds:
+        raise ValueError(
+            f"Each of the {folds} folds needs a point of each class, but the smaller class has "
+            f"only {rarest}. Add points to it, or use fewer folds (at least 2)."
+        )
+    splitter = StratifiedKFold(int(folds), shuffle=True, random_state=seed)
+    return list(splitter.split(y, y))

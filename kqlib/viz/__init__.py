@@ -7,6 +7,7 @@ from kqlib.viz._hyperplanes import hyperplane, lines, margin_by_hand, scaling
 from kqlib.viz._lifts import lift, lifted_square, parabola
 from kqlib.viz._quality import alignment, class_scatter, projections, stretch
 from kqlib.viz._ranges import branch_and_bound, error_boxes, intervals
+from kqlib.viz._report import report as report
 from kqlib.viz._risk import structural_risk, two_risks, vc_bound
 from kqlib.viz._roc import roc, threshold
 from kqlib.viz._sensitivity import sensitivity

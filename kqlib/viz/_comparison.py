@@ -5,8 +5,8 @@ import math
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from kqlib.evaluation import Comparison
-from kqlib.evaluation._layout import printable
+from kqlib._words import printable
+from kqlib.compare import Comparison
 from kqlib.viz._picture import COLORS, Picture, label, new_figure
 
 _STYLES: dict[str, dict] = {

@@ -9,9 +9,8 @@ from collections.abc import Iterable
 import matplotlib
 import numpy as np
 
-from kqlib.evaluation import Comparison
-from kqlib.evaluation._layout import Block, Heading, as_html, printable
-from kqlib.evaluation._summary import blocks
+from kqlib._words import printable
+from kqlib.compare import Block, Comparison, Heading, as_html, summary
 from kqlib.viz._comparison import comparison, short
 from kqlib.viz._picture import COLORS, Picture, label, new_figure
 
@@ -42,7 +41,7 @@ _TOP_FEATURES = 8
 
 
 def report(title: str, preface: Iterable[Block], result: Comparison) -> str:
-    parts = [as_html(preface), _image(comparison(result)), as_html(blocks(result))]
+    parts = [as_html(preface), _image(comparison(result)), as_html(summary(result))]
     for error in ("sigma", "delta"):
         if picture := _shares(result, error):
             heading = Heading(

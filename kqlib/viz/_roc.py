@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import zscore
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from kqlib.evaluation import RocStudy
+from kqlib.roc import RocStudy
 from kqlib.viz._charts import finish, line_styles
 from kqlib.viz._explorer import Drawing, Explorer, slider
 from kqlib.viz._picture import COLORS, Picture, new_figure

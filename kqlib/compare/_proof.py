@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from kqlib._inputs import Array
-from kqlib.evaluation._contest import BETTER, Contest
+from kqlib.compare._contest import BETTER, Contest
 from kqlib.uncertainty import Interval
 from kqlib.uncertainty._branch import End
 from kqlib.uncertainty._model import SLACK, Ratio

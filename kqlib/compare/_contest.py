@@ -9,7 +9,7 @@ import numpy as np
 
 from kqlib._inputs import Array
 from kqlib._progress import tracked
-from kqlib.evaluation._candidates import Kernels, default_kernels, named
+from kqlib.compare._candidates import Kernels, default_kernels, named
 from kqlib.quality import csm, fsm, kta
 from kqlib.uncertainty import ErrorShares
 from kqlib.uncertainty._first_order import shares_of
@@ -30,11 +30,15 @@ class Contest:
     def __init__(
         self, X: Array, y: Array, kernels: Kernels | None, standardize: bool, progress: bool
     ) -> None:
-        self.X, self.y, self.standardize, self._progress = X, y, standardize, progress
+        self.X, self.y = X, y
+        self.standardize = standardize
+        self._progress = progress
         self.center, self.scale = scaling(X, standardize)
         self.Z = self.scaled(X)
         if kernels is None:
-            with blaming("Linear()"):  # refuses sizes that would overflow in the widths too
+            # KTA refuses an X so large that its squares overflow. Let it do so now, with its own
+            # message, before the default kernels are sized from those squares.
+            with blaming("Linear()"):
                 kta(self.Z, y)
             kernels = default_kernels(self.Z)
         self.kernels = named(kernels)
@@ -64,8 +68,9 @@ class Contest:
         left = dict(self.measured[measure])
         order = []
         while left:
-            order.append(best(measure, left))
-            del left[order[-1]]
+            name = best(measure, left)
+            order.append(name)
+            del left[name]
         return order
 
     def lead(self, measure: str, a: str, b: str, X: Array) -> tuple[float, Array | None]:
@@ -76,20 +81,25 @@ class Contest:
         A plain difference would also shrink when both scores do, which changes no ranking.
         """
         Z, sign = self.scaled(X), BETTER[measure]
-        (p, dp), (q, dq) = (_value_and_slope(self.problems[measure, name], Z) for name in (a, b))
-        if p + q in (0, math.inf):
-            return sign * ((p > q) - (p < q)), None
+        p, dp = _value_and_gradient(self.problems[measure, a], Z)
+        q, dq = _value_and_gradient(self.problems[measure, b], Z)
+        if p + q in (0, math.inf):  # the formula would give 0/0 or ∞/∞
+            if p == q:
+                return 0, None
+            return (sign if p > q else -sign), None
         lead = sign * (p - q) / (p + q)
         if dp is None or dq is None:
             return lead, None
-        return lead, ((sign - lead) * dp - (sign + lead) * dq) / (p + q) / self.scale
+        gradient = ((sign - lead) * dp - (sign + lead) * dq) / (p + q)  # the quotient rule
+        return lead, gradient / self.scale  # from the units of Z to those of X
 
     def shares(self, measure: str, a: str, b: str, errors: Array, power: int) -> ErrorShares | None:
         """As `error_shares`, for a's lead over b. The power is 2 for sigma and 1 for delta."""
-        scores, (_, slope) = self.measured[measure], self.lead(measure, a, b, self.X)
-        if slope is None or tied(scores[a], scores[b]):
+        scores = self.measured[measure]
+        _, gradient = self.lead(measure, a, b, self.X)
+        if gradient is None or tied(scores[a], scores[b]):
             return None
-        effects = np.abs(slope) * errors
+        effects = np.abs(gradient) * errors
         return shares_of(effects, power) if effects.any() else None
 
     def steps(self, items: Sequence[T], job: str) -> Iterable[T]:
@@ -100,9 +110,14 @@ def scaling(X: Array, standardize: bool) -> tuple[Array, Array]:
     """The centre and scale of each feature. An infinite scale takes a constant feature out."""
     if not standardize:
         return np.zeros(X.shape[1]), np.ones(X.shape[1])
-    unit = np.ldexp(0.5, np.frexp(np.abs(X).max(axis=0))[1])  # so that no square overflows
-    center, scale = (X / unit).mean(axis=0) * unit, (X / unit).std(axis=0) * unit
-    return center, np.where(X.max(axis=0) > X.min(axis=0), scale, np.inf)
+    # Work in units of a power of two near each feature's largest value. Dividing by a power of
+    # two is exact, and afterwards the squares in the standard deviation cannot overflow.
+    _, exponent = np.frexp(np.abs(X).max(axis=0))
+    unit = np.ldexp(0.5, exponent)
+    center = (X / unit).mean(axis=0) * unit
+    scale = (X / unit).std(axis=0) * unit
+    varies = X.max(axis=0) > X.min(axis=0)
+    return center, np.where(varies, scale, np.inf)
 
 
 def tied(p: float, q: float) -> bool:
@@ -131,7 +146,7 @@ def blaming(name: str) -> Iterator[None]:
         raise
 
 
-def _value_and_slope(problem: Problem, Z: Array) -> tuple[float, Array | None]:
+def _value_and_gradient(problem: Problem, Z: Array) -> tuple[float, Array | None]:
     try:
         return problem.value_and_gradient(Z, allow_kink=True)
     except ValueError:  # an infinite score, or a kernel with a corner

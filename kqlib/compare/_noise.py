@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kqlib._inputs import Array
-from kqlib.evaluation._contest import MEASURES, Contest, best
+from kqlib.compare._contest import MEASURES, Contest, best
 from kqlib.uncertainty import ErrorShares, MonteCarlo
 
 

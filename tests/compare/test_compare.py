@@ -15,10 +15,10 @@ from sklearn.svm import SVC
 
 import kqlib as kq
 from kqlib import viz
-from kqlib.evaluation import _auc, _verdict
-from kqlib.evaluation._contest import Contest
-from kqlib.evaluation._findings import agreement
-from kqlib.evaluation._proof import bound, least_gap
+from kqlib.compare import _auc, _verdict
+from kqlib.compare._contest import Contest
+from kqlib.compare._findings import agreement
+from kqlib.compare._proof import bound, least_gap
 from kqlib.uncertainty._search import Search
 
 MEASURES = {"KTA": kq.kta, "CSM": kq.csm, "FSM": kq.fsm}
@@ -309,6 +309,16 @@ def test_names_stay_text():
     assert "<b>" not in result._repr_html_()
     assert "&lt;b&gt;$\\oops$\\x1b[31m" in result._repr_html_()
     assert viz.comparison(result)._bundle()[0]["image/png"].startswith(b"\x89PNG")
+
+
+def test_the_users_pandas_settings_cut_nothing_from_the_tables():
+    name = "a long name " * 10 + "ends here"
+    result = kq.compare_kernels(IRIS, kernels={name: kq.Linear(), "other": kq.Gaussian(1)})
+    text, page = repr(result), result._repr_html_()
+    assert name in text and f">{name}</th>" in page
+    assert page.startswith('<div class="tex2jax_ignore mathjax_ignore">')
+    with pd.option_context("display.max_rows", 1, "display.max_colwidth", 5, "display.width", 20):
+        assert (repr(result), result._repr_html_()) == (text, page)
 
 
 def test_the_picture_shows_each_winner_and_verdict(iris):

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from kqlib._folds import Indices, stratified_folds
 from kqlib._inputs import Array
-from kqlib.evaluation._contest import Contest, blaming, scaling
-from kqlib.evaluation._roc import scores_of
+from kqlib.compare._contest import Contest, blaming, scaling
+from kqlib.data import Indices, stratified_folds
 from kqlib.kernels import Kernel
 from kqlib.quality import scatter
+from kqlib.roc import scores_of
 from kqlib.svm import SVM
 
 FOLDS = 5

@@ -1,55 +1,21 @@
 """Which kernel suits the data, and does the answer survive measurement error?"""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from kqlib._gram import MAX_POINTS
-from kqlib._inputs import Array, as_errors, as_labels, as_points, require_at_most, require_count
+from kqlib._inputs import as_errors, as_labels, as_points, require_at_most, require_count
+from kqlib.compare._auc import cross_validate
+from kqlib.compare._candidates import Kernels
+from kqlib.compare._contest import MEASURES, Contest, best
+from kqlib.compare._findings import agreement, known_biases, odd_features
+from kqlib.compare._noise import noisy_rankings
+from kqlib.compare._result import Comparison
+from kqlib.compare._verdict import verdicts
 from kqlib.data import Dataset
-from kqlib.evaluation._auc import cross_validate
-from kqlib.evaluation._candidates import Kernels
-from kqlib.evaluation._contest import MEASURES, Contest, best
-from kqlib.evaluation._findings import agreement, odd_features, traps
-from kqlib.evaluation._layout import as_html, as_text
-from kqlib.evaluation._noise import NoisyRanking, noisy_rankings
-from kqlib.evaluation._summary import blocks
-from kqlib.evaluation._verdict import Verdict, verdicts
-from kqlib.kernels import Kernel
 
 _MAX_SAMPLES = 100_000
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """What `compare_kernels` found. The measures are called "KTA", "CSM" and "FSM"."""
-
-    table: pd.DataFrame
-    """A row per kernel: KTA, CSM, FSM, AUC, and the AUC's spread over the folds as "AUC std"."""
-    winners: dict[str, str]
-    """The name of the best kernel by each measure, and by "AUC"."""
-    kernels: dict[str, Kernel]
-    auc: pd.DataFrame
-    """A row per fold and a column per kernel."""
-    noise: dict[str, NoisyRanking]
-    """For each measure. Empty without sigma."""
-    verdicts: dict[str, Verdict]
-    """For each measure. Empty without delta."""
-    notes: tuple[str, ...]
-    """Disagreements, warnings, and whatever was skipped."""
-    feature_names: tuple[str, ...]
-    center: Array
-    scale: Array
-    """The kernels see (X − center) / scale. A constant feature's scale is infinite."""
-    standardized: bool
-
-    def __repr__(self) -> str:
-        return as_text(blocks(self))
-
-    def _repr_html_(self) -> str:
-        return as_html(blocks(self))
 
 
 def compare_kernels(
@@ -92,7 +58,7 @@ def compare_kernels(
     auc, limits = cross_validate(contest, seed)
     winners = {measure: contest.ranking(measure)[0] for measure in MEASURES}
     winners["AUC"] = best("AUC", auc.mean().to_dict(), winners.values())
-    notes = agreement(winners, auc) + traps(contest, winners) + limits
+    notes = agreement(winners, auc) + known_biases(contest, winners) + limits
     notes += odd_features(data, contest)
 
     noise = {} if data.sigma is None else noisy_rankings(contest, data.sigma, int(samples), seed)

@@ -6,18 +6,20 @@ from typing import Literal
 
 from kqlib._gram import is_built_in
 from kqlib._inputs import Array
-from kqlib.evaluation._contest import MEASURES, Contest, beats
-from kqlib.evaluation._proof import always_beats, bound
+from kqlib.compare._contest import MEASURES, Contest, beats
+from kqlib.compare._proof import always_beats, bound
 from kqlib.uncertainty import ErrorShares, Interval
 from kqlib.uncertainty._ranges import MAX_CELLS, MAX_POINTS
 from kqlib.uncertainty._search import Search
+
+Status = Literal["proven", "overturned", "undecided"]
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
     """Whether one measure's winner beats every rival on every data set in the box."""
 
-    status: Literal["proven", "overturned", "undecided"]
+    status: Status
     winner: str
     """The best kernel on the measured data."""
     rival: str
@@ -42,6 +44,7 @@ class Verdict:
                 f"proof against {', '.join(self.unproven)}."
             )
         won, lost = self.witness_scores[self.rival], self.witness_scores[self.winner]
+        # Show as many digits as it takes to tell the two scores apart.
         digits = next(n for n in range(3, 18) if f"{won:.{n}g}" != f"{lost:.{n}g}")
         return (
             f"overturned. On one data set in the box, {self.rival} beats {self.winner}, "
@@ -51,14 +54,16 @@ class Verdict:
 
 def verdicts(contest: Contest, delta: Array) -> tuple[dict[str, Verdict], list[str]]:
     """A verdict for each measure, and notes on the bounds that had to be skipped."""
-    bounded, notes = [name for name, k in contest.kernels.items() if is_built_in(k)], []
+    bounded = [name for name, kernel in contest.kernels.items() if is_built_in(kernel)]
+    others = [name for name in contest.kernels if name not in bounded]
+    notes = []
     if len(delta) > MAX_POINTS or delta.size > MAX_CELLS:
         bounded = []
         notes.append(
             f"Skipped the guaranteed ranges, which are limited to {MAX_POINTS:,} points and "
             f"{MAX_CELLS:,} cells. So a winner can be overturned, but not proven."
         )
-    elif others := [name for name in contest.kernels if name not in bounded]:
+    elif others:
         notes.append(
             f"Skipped the guaranteed ranges of {', '.join(others)}: only kq.Linear, kq.Gaussian "
             "and kq.Polynomial with an offset of 0 or more have them. So a winner can be "
@@ -71,26 +76,31 @@ def _verdict(contest: Contest, measure: str, delta: Array, bounded: list[str]) -
     winner, *rivals = contest.ranking(measure)
     steps = contest.steps(bounded, f"Bounding {measure}")
     bounds = {name: bound(contest, measure, name, delta) for name in steps}
-    unproven = tuple(
-        name
-        for name in rivals
-        if not (name in bounds and winner in bounds)
-        or not always_beats(measure, bounds[winner], bounds[name])
-    )
-    rival, witness, scores = (unproven or rivals)[0], None, None
+
+    def is_ruled_out(rival: str) -> bool:
+        if winner not in bounds or rival not in bounds:
+            return False
+        return always_beats(measure, bounds[winner], bounds[rival])
+
+    unproven = tuple(name for name in rivals if not is_ruled_out(name))
+    status: Status = "undecided" if unproven else "proven"
+    rival = unproven[0] if unproven else rivals[0]
+    witness, witness_scores = None, None
     for name in contest.steps(unproven, f"Searching the box for {measure}"):
-        if found := _overturn(contest, measure, winner, name, delta):
-            rival, (witness, scores) = name, found
+        found = _overturn(contest, measure, winner, name, delta)
+        if found:
+            status, rival = "overturned", name
+            witness, witness_scores = found
             break
     return Verdict(
-        "overturned" if scores else "undecided" if unproven else "proven",
+        status,
         winner,
         rival,
         unproven,
-        {name: b.outer for name, b in bounds.items()},
-        witness,
-        scores,
-        contest.shares(measure, winner, rival, delta, power=1),
+        ranges={name: bounds[name].outer for name in bounds},
+        witness=witness,
+        witness_scores=witness_scores,
+        shares=contest.shares(measure, winner, rival, delta, power=1),
     )
 
 
@@ -108,8 +118,8 @@ def _overturn(
     search = Search(lead, contest.X, delta)
     for start in search.starts(restarts=4 if delta.size <= 2_000 else 1):
         search.climb(start)
-        if search.best[0] > 0:
-            witness = search.best[1]
+        best_lead, witness = search.best
+        if best_lead > 0:
             Z = contest.scaled(witness)
             scores = {name: contest.problems[measure, name].value(Z) for name in (winner, rival)}
             if beats(measure, scores[rival], scores[winner]):

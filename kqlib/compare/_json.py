@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from kqlib.compare._contest import MEASURES
+from kqlib.compare._result import Comparison
 from kqlib.data import Dataset
-from kqlib.evaluation._compare import Comparison
-from kqlib.evaluation._contest import MEASURES
 from kqlib.uncertainty import ErrorShares, Interval
 
 _FORMAT_VERSION = 1

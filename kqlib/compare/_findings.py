@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from kqlib._words import listed
+from kqlib.compare._contest import MEASURES, Contest, best, scaling, tied
 from kqlib.data import Dataset
-from kqlib.evaluation._contest import MEASURES, Contest, best, scaling, tied
 from kqlib.kernels import Gaussian, Linear
 from kqlib.quality import kta
 
 
 def agreement(winners: dict[str, str], auc: pd.DataFrame) -> list[str]:
     """Do the measures pick what cross-validation picks, and can it tell the kernels apart?"""
-    top, mean, std = winners["AUC"], auc.mean(), auc.std()
+    top = winners["AUC"]
+    mean, std = auc.mean(), auc.std()
     backers = {name: [m for m in winners if winners[m] == name] for name in winners.values()}
     if len(backers) == 1:
         notes = [f"The three measures and AUC all pick {top}."]
@@ -20,9 +21,11 @@ def agreement(winners: dict[str, str], auc: pd.DataFrame) -> list[str]:
         picks = [f"{name} by {listed(measures)}" for name, measures in backers.items()]
         notes = [f"The measures and AUC disagree on the best kernel: {'; '.join(picks)}."]
 
-    close = [k for k in auc if k != top and mean[top] - mean[k] <= max(std[top], std[k]) + 1e-12]
+    rivals = [name for name in auc if name != top]
+    close = [k for k in rivals if mean[top] - mean[k] <= max(std[top], std[k]) + 1e-12]
     if close:
-        others = "any other kernel" if 1 < len(close) == len(mean) - 1 else listed(close, word="or")
+        all_are_close = len(rivals) > 1 and close == rivals
+        others = "any other kernel" if all_are_close else listed(close, word="or")
         notes.append(
             f"AUC cannot tell {top} from {others}: they differ by less than their spread over "
             "the folds."
@@ -37,13 +40,16 @@ def agreement(winners: dict[str, str], auc: pd.DataFrame) -> list[str]:
     return notes
 
 
-def traps(contest: Contest, winners: dict[str, str]) -> list[str]:
+def known_biases(contest: Contest, winners: dict[str, str]) -> list[str]:
     """Warn of each measure's known bias, where it may have chosen the winner."""
-    kernels, notes = contest.kernels, []
+    kernels = contest.kernels
+    notes = []
     for measure in MEASURES:
         scores = contest.measured[measure]
-        if len(level := [k for k in scores if tied(scores[k], scores[winners[measure]])]) > 1:
-            notes.append(f"{measure} is a tie between {listed(level)}. The first counts as best.")
+        top_score = scores[winners[measure]]
+        equal = [name for name in scores if tied(scores[name], top_score)]
+        if len(equal) > 1:
+            notes.append(f"{measure} is a tie between {listed(equal)}. The first counts as best.")
 
     widths = {name: k.sigma for name, k in kernels.items() if isinstance(k, Gaussian)}
     if widths and widths.get(winners["FSM"]) == min(widths.values()):
@@ -60,21 +66,27 @@ def traps(contest: Contest, winners: dict[str, str]) -> list[str]:
             "its pick is no evidence against a curved boundary."
         )
     centered = {name: kta(contest.Z, contest.y, k, centered=True) for name, k in kernels.items()}
-    if (other := best("KTA", centered, [winners["KTA"]])) != winners["KTA"]:
+    other = best("KTA", centered, favorites=[winners["KTA"]])
+    if other != winners["KTA"]:
         notes.append(f"KTA depends on the origin in feature space: centred, it picks {other}.")
     return notes
 
 
 def odd_features(data: Dataset, contest: Contest) -> list[str]:
     """Features that do not vary, or that vary less than their errors."""
-    names, notes = np.array([f"'{name}'" for name in data.feature_names]), []
-    if (constant := np.isinf(contest.scale)).any():
+    names = np.array([f"'{name}'" for name in data.feature_names])
+    notes = []
+    constant = np.isinf(contest.scale)
+    if constant.any():
         notes.append(f"Left out as constant, with any errors: {listed(names[constant], 5)}.")
-    spread = scaling(data.X, standardize=True)[1]
+    _, spread = scaling(data.X, standardize=True)
     for kind, errors in ("sigma", data.sigma), ("delta", data.delta):
-        if errors is not None and (swamped := np.median(errors, axis=0) > spread).any():
+        if errors is None:
+            continue
+        too_large = np.median(errors, axis=0) > spread
+        if too_large.any():
             notes.append(
-                f"For {listed(names[swamped], 5)}, {kind} is larger than the feature's standard "
+                f"For {listed(names[too_large], 5)}, {kind} is larger than the feature's standard "
                 "deviation. Check that it is in the data's own units."
             )
     return notes

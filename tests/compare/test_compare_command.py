@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from xml.etree import ElementTree
 
 import numpy as np
@@ -160,3 +161,10 @@ def test_a_reader_that_stops_early_gets_no_complaint():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+def test_output_can_be_redirected_to_a_string(flowers):
+    flowers.rename(columns={"a": "花弁"}).to_csv("odd.csv", index=False)
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main(["compare", "odd.csv"]) == 0
+    assert "Features: '花弁', 'b'" in printed.getvalue()

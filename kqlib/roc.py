@@ -1,6 +1,7 @@
 """Cross-validated ROC curves, and the areas under them."""
 
 import html
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -10,15 +11,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from kqlib._folds import Indices, stratified_folds
 from kqlib._gram import MAX_POINTS
 from kqlib._inputs import Array, as_labels, as_points, require_at_most
 from kqlib._progress import tracked
-from kqlib.evaluation._contenders import INNER_FOLDS, contenders
+from kqlib._words import without_math
+from kqlib.data import Indices, stratified_folds
+from kqlib.kernels import Gaussian, Polynomial
+from kqlib.svm import SVM
+
+__all__ = ["RocCurve", "RocStudy", "roc_study"]
+
+INNER_FOLDS = 3  # for tuning the default models, within the training part of a fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +73,7 @@ class RocStudy:
 
     def _repr_html_(self) -> str:
         table = self.table.to_html(float_format="{:.3f}".format)
-        return f"<p>{html.escape(self._title())}</p>{table}"
+        return without_math(f"<p>{html.escape(self._title())}</p>{table}")
 
     def _title(self) -> str:
         sizes = f"{len(self.auc)} folds of {len(self.fold)} points"
@@ -101,7 +111,7 @@ def roc_study(
     splits = stratified_folds(y, folds, seed)
     if models is None:
         _require_room_to_tune(y, splits)
-        models = contenders(X.shape[1], seed)
+        models = default_models(X.shape[1], seed)
     _require_classifiers(models)
 
     scores = {name: np.empty(len(y)) for name in models}
@@ -111,17 +121,52 @@ def roc_study(
     for (k, (train, test)), name in tracked(jobs, "ROC study", show=progress):
         model = make_pipeline(StandardScaler(), _seeded_copy(models[name], seed))
         try:
-            scores[name][test] = scores_of(model.fit(X[train], y[train]), X[test])
+            model.fit(X[train], y[train])
+            scores[name][test] = scores_of(model, X[test])
         except ValueError as error:
             raise ValueError(f"The model {name!r} failed in fold {k}: {error}") from error
         fitted[name] += (model,)
         fold[test] = k
 
     tests = [test for _, test in splits]
-    auc = {name: [roc_auc_score(y[t], s[t]) for t in tests] for name, s in scores.items()}
-    curves = {name: _mean([roc_curve(y[t], s[t])[:2] for t in tests]) for name, s in scores.items()}
-    by_fold = pd.DataFrame(auc).rename_axis("fold")
-    return RocStudy(by_fold, curves, pd.DataFrame(scores), fold, fitted, classes.tolist()[1])
+    auc, curves = {}, {}
+    for name, score in scores.items():
+        auc[name] = [roc_auc_score(y[test], score[test]) for test in tests]
+        curves[name] = _mean_curve([roc_curve(y[test], score[test])[:2] for test in tests])
+    return RocStudy(
+        auc=pd.DataFrame(auc).rename_axis("fold"),
+        curves=curves,
+        scores=pd.DataFrame(scores),
+        fold=fold,
+        models=fitted,
+        positive=classes.tolist()[1],
+    )
+
+
+def default_models(d: int, seed: int | None) -> dict[str, Any]:
+    """The four classifiers that `roc_study` compares by default, for d standardised features.
+
+    With such features ‖x‖² is about d, which sets the scale of both kernels.
+    """
+    inner = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=seed)
+
+    def tuned(model: Any, grid: list[dict[str, Any]]) -> GridSearchCV:
+        return GridSearchCV(model, grid, scoring="roc_auc", cv=inner, error_score="raise")
+
+    Cs = [0.1, 1, 10]
+    # (x·z + d)ᵖ with C/dᵖ is the same SVM as (x·z/d + 1)ᵖ with C.
+    polynomials = [{"kernel": [Polynomial(p, d)], "C": [C / d**p for C in Cs]} for p in (2, 3)]
+    sigmas = [round(factor * math.sqrt(d), 2) for factor in (0.5, 1, 2)]
+    gaussians = [{"kernel": [Gaussian(sigma) for sigma in sigmas], "C": Cs}]
+    network = MLPClassifier(
+        (8,), "tanh", solver="lbfgs", max_iter=5000, tol=1e-3, random_state=seed
+    )
+    return {
+        "logistic regression": LogisticRegression(max_iter=1000),
+        "neural network": tuned(network, [{"alpha": [0.3, 3]}]),
+        "polynomial SVM": tuned(SVM(), polynomials),
+        "Gaussian SVM": tuned(SVM(), gaussians),
+    }
 
 
 def _seeded_copy(model: Any, seed: int | None) -> Any:
@@ -132,25 +177,30 @@ def _seeded_copy(model: Any, seed: int | None) -> Any:
 
 
 def scores_of(model: Pipeline, X: Array) -> Array:
-    rows, back = np.unique(X, axis=0, return_inverse=True)  # or rounding would rank equal points
+    """The model's score for each point. Higher means more positive."""
+    # Score each distinct point once. Otherwise rounding could give two copies of a point slightly
+    # different scores, and the AUC would count a tie as a win or a loss.
+    rows, row_of_point = np.unique(X, axis=0, return_inverse=True)
     if hasattr(model, "decision_function"):
         scores = model.decision_function(rows)
     else:
         scores = model.predict_proba(rows)[:, 1]
     if not np.isfinite(scores).all():
         raise ValueError("some of its scores are NaN or infinite. Check its settings.")
-    return scores[back.ravel()]
+    return scores[row_of_point.ravel()]
 
 
-def _mean(curves: list[tuple[Array, Array]]) -> RocCurve:
+def _mean_curve(curves: list[tuple[Array, Array]]) -> RocCurve:
     """Average the heights just before and just after each corner of any of the curves."""
     corners = np.unique(np.concatenate([fpr for fpr, _ in curves]))
     heights = []
     for fpr, tpr in curves:
+        # At a vertical step, interp gives the last height. Read backwards, it gives the first.
         top = np.interp(corners, fpr, tpr)
         foot = np.interp(-corners, -fpr[::-1], tpr[::-1])
         heights.append(np.column_stack([foot, top]).ravel())
-    mean, std = np.mean(heights, axis=0), np.std(heights, axis=0, ddof=1)
+    mean = np.mean(heights, axis=0)
+    std = np.std(heights, axis=0, ddof=1)
     return RocCurve(corners.repeat(2), mean, std, tuple(curves))
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from kqlib._inputs import Array
-from kqlib.evaluation._layout import printable
+from kqlib._words import printable
 from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
 
 Kernels = Iterable[Kernel] | Mapping[str, Kernel]
@@ -13,11 +13,13 @@ Kernels = Iterable[Kernel] | Mapping[str, Kernel]
 def default_kernels(Z: Array) -> list[Kernel]:
     """Sized by the points' mean squared distance from their centre: d, if standardised."""
     variance = float(Z.var(axis=0).sum())
-    offset, *widths = (
-        float(f"{value:.3g}")
-        for value in [variance, *(k * math.sqrt(variance) for k in (0.5, 1, 2))]
-    )
+    offset = _three_digits(variance)
+    widths = [_three_digits(factor * math.sqrt(variance)) for factor in (0.5, 1, 2)]
     return [Linear(), Polynomial(2, offset), Polynomial(3, offset), *map(Gaussian, widths)]
+
+
+def _three_digits(value: float) -> float:
+    return float(f"{value:.3g}")
 
 
 def named(kernels: Kernels) -> dict[str, Kernel]:
