@@ -33,11 +33,18 @@ from kqlib.capacity import (
 )
 from kqlib.compare import Comparison, NoisyRanking, Verdict, compare_kernels
 from kqlib.data import Dataset, read_table
-from kqlib.kernels import Gaussian, Kernel, Linear, Polynomial
-from kqlib.mercer import MercerTest, NotPositiveSemidefiniteError, mercer_test
+from kqlib.kernels import (
+    Gaussian,
+    Kernel,
+    Linear,
+    MercerTest,
+    NotPositiveSemidefiniteError,
+    Polynomial,
+    mercer_test,
+)
 from kqlib.quality import Scatter, csm, fsm, kta, scatter
 from kqlib.roc import RocCurve, RocStudy, roc_study
-from kqlib.svm import SVM, NotSeparableError
+from kqlib.svm import SVM, NotSeparableError, solve_dual
 from kqlib.uncertainty import (
     ErrorShares,
     ExactRange,
@@ -116,5 +123,6 @@ __all__ = [
     "search_shattered",
     "select_model",
     "shatter",
+    "solve_dual",
     "vc_confidence",
 ]

@@ -42,7 +42,7 @@ def as_points(X: ArrayLike, name: str = "X") -> Array:
     return points
 
 
-def as_labels(y: ArrayLike, n: int) -> tuple[NDArray[Any], Array]:
+def as_labels(y: ArrayLike, n: int, table: str = "X") -> tuple[NDArray[Any], Array]:
     """Return the two classes in sort order, and y as -1 for the first and +1 for the second."""
     labels = np.asarray(y)
     if labels.ndim == 2 and labels.shape[1] == 1:
@@ -50,7 +50,9 @@ def as_labels(y: ArrayLike, n: int) -> tuple[NDArray[Any], Array]:
     if labels.ndim != 1:
         raise ValueError(f"y should be a 1d array, one label per point, not shape {labels.shape}.")
     if len(labels) != n:
-        raise ValueError(f"X has {n} rows but y has {len(labels)} labels. Give one label per row.")
+        raise ValueError(
+            f"{table} has {n} rows but y has {len(labels)} labels. Give one label per row."
+        )
     for row, label in enumerate(np.asarray(y, dtype=object).ravel()):
         if _is_missing(label):
             raise ValueError(

@@ -33,6 +33,32 @@ MOVED: dict[str, dict[str, str]] = {
         "roc_study": "kqlib.roc:roc_study",
     },
     "kqlib.evaluation._verdict": {"Verdict": "kqlib.compare:Verdict"},
+    "kqlib.mercer": {
+        "MercerTest": "kqlib.kernels:MercerTest",
+        "NotPositiveSemidefiniteError": "kqlib.kernels:NotPositiveSemidefiniteError",
+        "mercer_test": "kqlib.kernels:mercer_test",
+    },
+    "kqlib.capacity._growth": {
+        "growth_table": "kqlib.capacity:growth_table",
+        "sauer_bound": "kqlib.capacity:sauer_bound",
+    },
+    "kqlib.capacity._monomials": {
+        "Monomials": "kqlib._numerics:Monomials",
+        "PolynomialModel": "kqlib.capacity._linear:PolynomialModel",
+    },
+    # A fitted SVM, and its parts.
+    "kqlib.svm._estimator": {"SVM": "kqlib.svm:SVM"},
+    "kqlib.svm._function": {"DecisionFunction": "kqlib._numerics.solver.decision:DecisionFunction"},
+    "kqlib.svm._numbers": {"Precision": "kqlib._numerics.solver.precision:Precision"},
+    "kqlib.svm._solution": {
+        "NotSeparableError": "kqlib.svm:NotSeparableError",
+        "Solution": "kqlib._numerics.solver.problem:Solution",
+    },
+    "kqlib.svm._space": {
+        "GaussianSpace": "kqlib._numerics.solver.space:RadialSpace",
+        "PolynomialSpace": "kqlib._numerics.solver.space:PowerSpace",
+        "Space": "kqlib._numerics.solver.space:Space",
+    },
 }
 
 

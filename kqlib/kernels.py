@@ -4,14 +4,16 @@ A kernel is called on tables of points. With X of shape (n, d) and Y of shape (m
 `kernel(X, Y)` is the (n, m) matrix of k(X[i], Y[j]), and `kernel(X)` is `kernel(X, X)`.
 Any function of that form serves wherever kqlib asks for a kernel.
 
-The private methods serve the measures and their error bounds. They take checked arrays, or stacks
-of them. `_gradients` and `_hessians` differentiate Σⱼ Wᵢⱼ k(xᵢ, yⱼ) by each xᵢ, given the matrix K.
+The kernels here also say what they are made of: k(x, z) = g(s), where the `form` tells how one
+number s comes from the two points, and the `profile` is the function g. From that, the rest of
+kqlib works out exact gradients and guaranteed ranges. docs/contributing.md shows how to add one.
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import combinations_with_replacement
 from numbers import Real
 
@@ -20,6 +22,17 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from kqlib._inputs import Array, as_points, require_count, require_positive
+from kqlib._numerics import NotPositiveSemidefiniteError, gram_matrix
+
+__all__ = [
+    "Gaussian",
+    "Kernel",
+    "Linear",
+    "MercerTest",
+    "NotPositiveSemidefiniteError",
+    "Polynomial",
+    "mercer_test",
+]
 
 Kernel = Callable[[Array, Array], ArrayLike]
 
@@ -35,6 +48,8 @@ class Linear:
     array([[11.]])
     """
 
+    form = "linear"
+
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
         X, Y = _pair(X, Y)
         return X @ Y.T
@@ -42,6 +57,10 @@ class Linear:
     def features(self, X: ArrayLike) -> Array:
         """φ(x) = x"""
         return as_points(X).copy()
+
+    def as_polynomial(self) -> "Polynomial":
+        """x·z = (x·z + 0)¹"""
+        return Polynomial(degree=1, offset=0)
 
 
 @dataclass(frozen=True)
@@ -56,45 +75,42 @@ class Polynomial:
 
     degree: int
     offset: float = 1.0
+    form = "power"  # s = x·z
 
     def __post_init__(self) -> None:
         require_count("degree", self.degree, at_least=1)
         if not (isinstance(self.offset, Real) and math.isfinite(self.offset)):
             raise ValueError(f"offset must be a finite number, not {self.offset!r}.")
-        object.__setattr__(self, "degree", int(self.degree))
+        object.__setattr__(self, "degree", int(self.degree))  # 2.0 becomes 2
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
         X, Y = _pair(X, Y)
-        return self._values(X, Y)
+        return self.profile(X @ Y.T)
 
-    def _values(self, X: Array, Y: Array) -> Array:
-        return (X @ Y.mT + self.offset) ** self.degree
+    def profile(self, s: Array) -> Array:
+        """g(s) = (s + offset)^degree"""
+        return (s + self.offset) ** self.degree
 
-    def _slopes(self, X: Array, Y: Array) -> Array:
-        """With p the degree, ∇ₓk = p (x·z + offset)^(p−1) z. These are the factors before z."""
-        return self.degree * (X @ Y.mT + self.offset) ** (self.degree - 1)
+    def derivatives(self, s: Array, orders: list[int]) -> list[Array]:
+        """The derivatives of g of these orders, where order 0 is g itself. ∇ₓk = g′(s)·z.
 
-    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
-        return (W * self._slopes(X, Y)) @ Y
-
-    def _hessians(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
-        """∇ₓ²k = p (p − 1) (x·z + offset)^(p−2) zzᵀ."""
-        p = self.degree
-        return _sum_of_squares(W * p * (p - 1) * (X @ Y.mT + self.offset) ** max(p - 2, 0), Y)
-
-    def _values_from(self, m: Array, X: Array, Y: Array) -> Array:
-        """(φ(x) − φ(m))·(φ(z) − φ(m)), for m of shape (1, d), without subtracting huge numbers.
-
-        x·z + offset = s + a + b + c, where s depends on neither point, a on x, b on z and c on
-        both. Its power is built one factor at a time, and kept in four such parts.
+        With p the degree, that of order m is p (p − 1) … (p − m + 1) · (s + offset)^(p − m).
         """
-        s, a, b = m @ m.mT + self.offset, (X - m) @ m.mT, m @ (Y - m).mT
-        c = (X - m) @ (Y - m).mT
-        S, A, B, C = s, a, b, c
-        for _ in range(self.degree - 1):
-            C = C * (s + a + b + c) + A * (b + c) + B * (a + c) + S * c
-            S, A, B = S * s, A * (s + a) + S * a, B * (s + b) + S * b
-        return C
+        p, base = self.degree, s + self.offset
+        return [math.perm(p, m) * base ** max(p - m, 0) for m in orders]
+
+    def coefficients(self) -> list[Fraction]:
+        """The cₘ in g(s) = Σₘ cₘ sᵐ, by the binomial theorem.
+
+        >>> [int(c) for c in Polynomial(2, offset=3).coefficients()]  # 9 + 6s + s²
+        [9, 6, 1]
+        """
+        p, offset = self.degree, Fraction(float(self.offset))
+        return [math.comb(p, m) * offset ** (p - m) for m in range(p + 1)]
+
+    def squared(self) -> "Polynomial":
+        """k(x, z)², which is a kernel too."""
+        return Polynomial(2 * self.degree, self.offset)
 
     def n_features(self, d: int) -> int:
         """The length of φ(x) for x of length d: C(d + degree, degree), or fewer with no offset.
@@ -103,14 +119,15 @@ class Polynomial:
         (6, 3)
         """
         require_count("d", d, at_least=1)
-        return math.comb(int(d) + self.degree - (self.offset == 0), self.degree)
+        coordinates = int(d) if self.offset == 0 else int(d) + 1
+        return math.comb(coordinates + self.degree - 1, self.degree)
 
     def features(self, X: ArrayLike) -> Array:
         """φ(x) for each row of X, so that features(X) @ features(Y).T equals kernel(X, Y).
 
         With √offset as an extra first coordinate, the kernel is a plain power of a dot product.
-        Multiplied out, that has a term for each choice of `degree` coordinates. The term's
-        feature is their product, times the square root of how often the term occurs.
+        Each of its `terms` gives a feature: the product of the term's coordinates, times the
+        square root of how often the term occurs.
 
         >>> Polynomial(2, offset=0).features([[1, 2]]).round(3)  # x₁², √2·x₁x₂, x₂²
         array([[1.   , 2.828, 4.   ]])
@@ -118,9 +135,19 @@ class Polynomial:
         X = as_points(X)
         self._require_feature_map(*X.shape)
         if self.offset > 0:
-            X = np.column_stack([np.full(len(X), math.sqrt(self.offset)), X])
-        terms = combinations_with_replacement(range(X.shape[1]), self.degree)
-        return np.column_stack([math.sqrt(_orderings(t)) * X[:, t].prod(axis=1) for t in terms])
+            X = np.insert(X, 0, math.sqrt(self.offset), axis=1)
+        terms = self.terms(X.shape[1])
+        return np.column_stack([math.sqrt(count) * X[:, t].prod(axis=1) for t, count in terms])
+
+    def terms(self, d: int) -> Iterator[tuple[tuple[int, ...], int]]:
+        """Multiply out (a₀ + … + a_{d−1})^degree: each term's factors, and how often it occurs.
+
+        >>> list(Polynomial(2).terms(2))  # a₀² + 2a₀a₁ + a₁²
+        [((0, 0), 1), ((0, 1), 2), ((1, 1), 1)]
+        """
+        for term in combinations_with_replacement(range(d), self.degree):
+            repeats = math.prod(math.factorial(power) for power in Counter(term).values())
+            yield term, math.factorial(self.degree) // repeats  # the multinomial coefficient
 
     def _require_feature_map(self, n: int, d: int) -> None:
         if self.offset < 0:
@@ -145,46 +172,77 @@ class Gaussian:
     """
 
     sigma: float
+    form = "radial"  # s = −‖x − z‖² / 2σ²
 
     def __post_init__(self) -> None:
         require_positive("sigma", self.sigma)
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
         X, Y = _pair(X, Y)
-        return np.exp(-0.5 * (cdist(X, Y) / self.sigma) ** 2)
+        distances = cdist(X, Y)  # ‖x − z‖ for every pair
+        return self.profile(-0.5 * (distances / self.sigma) ** 2)
 
-    def _gradients(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
-        """∇ₓk = k·(z − x) / σ²"""
-        A = W * K
-        return (A @ Y - A.sum(axis=-1, keepdims=True) * X) / self.sigma**2
+    def profile(self, s: Array) -> Array:
+        """g(s) = exp(s)"""
+        return np.exp(s)
 
-    def _hessians(self, X: Array, Y: Array, W: Array, K: Array) -> Array:
-        """∇ₓ²k = k·((z − x)(z − x)ᵀ / σ² − I) / σ², multiplied out."""
-        A, X, Y = W * K, X / self.sigma, Y / self.sigma
-        cross, total = _outer(A @ Y, X), A.sum(axis=-1)[..., None, None]
-        own = total * (_outer(X, X) - np.eye(X.shape[-1]))
-        return (_sum_of_squares(A, Y) - cross - cross.mT + own) / self.sigma**2
+    def profile_minus_one(self, s: Array) -> Array:
+        """g(s) − 1. For points close together, subtracting 1 from g would lose most digits."""
+        return np.expm1(s)
+
+    def derivatives(self, s: Array, orders: list[int]) -> list[Array]:
+        """The derivatives of g of these orders: exp is its own. ∇ₓk = g′(s)·(z − x) / σ²."""
+        return [self.profile(s)] * len(orders)
+
+    def squared(self) -> "Gaussian":
+        """k(x, z)², which is a kernel too."""
+        return Gaussian(self.sigma / math.sqrt(2))
 
 
-def _outer(X: Array, Y: Array) -> Array:
-    """xᵢyᵢᵀ for each i."""
-    return X[..., :, None] * Y[..., None, :]
+@dataclass(frozen=True, eq=False)
+class MercerTest:
+    """What `mercer_test` found. It is true in an `if` when the test passed."""
+
+    passed: bool
+    symmetric: bool
+    eigenvalues: Array = field(repr=False)
+    """Of the Gram matrix (of its symmetric part, if it is not symmetric), smallest first."""
+    witness: Array = field(repr=False)
+    """The unit vector c with the smallest cᵀKc. If that is negative, c is the proof."""
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        if self.passed:
+            return f"Mercer's test passed on these {len(self.eigenvalues)} points"
+        if not self.symmetric:
+            return "Mercer's test failed: k(x, z) differs from k(z, x)"
+        return f"Mercer's test failed: the smallest eigenvalue is {self.eigenvalues[0]:.3g}"
 
 
-def _sum_of_squares(A: Array, Y: Array) -> Array:
-    """Σⱼ Aᵢⱼ yⱼyⱼᵀ for each i."""
-    d = Y.shape[-1]
-    return (A @ _outer(Y, Y).reshape(*Y.shape[:-1], d * d)).reshape(*A.shape[:-1], d, d)
+def mercer_test(X: ArrayLike, kernel: Kernel | str) -> MercerTest:
+    """Test that K is symmetric and that cᵀKc ≥ 0 for every c: no eigenvalue is negative.
+
+    A failure proves that the function is no kernel. A pass speaks only of these points.
+    Eigenvalues above −1e-10·‖K‖ count as rounding (−1e-6·‖K‖ for a float32 matrix).
+
+    >>> mercer_test([[0], [1]], Gaussian(1))
+    Mercer's test passed on these 2 points
+    >>> mercer_test([[1, 2], [2, 1]], "precomputed")
+    Mercer's test failed: the smallest eigenvalue is -1
+    """
+    K, round_off = gram_matrix(X, kernel)
+    symmetric = bool(np.abs(K - K.T).max() <= round_off)
+    eigenvalues, eigenvectors = np.linalg.eigh((K + K.T) / 2)
+    passed = symmetric and bool(eigenvalues[0] >= -round_off)
+    return MercerTest(passed, symmetric, eigenvalues, witness=eigenvectors[:, 0].copy())
 
 
 def _pair(X: ArrayLike, Y: ArrayLike | None) -> tuple[Array, Array]:
+    """Check the two tables that a kernel is called on."""
     X = as_points(X)
     Y = X if Y is None else as_points(Y, "Y")
     if X.shape[1] != Y.shape[1]:
         raise ValueError(f"X has {X.shape[1]} features but Y has {Y.shape[1]}. They must agree.")
     return X, Y
-
-
-def _orderings(term: tuple[int, ...]) -> int:
-    """The multinomial coefficient: x₁x₁x₂ can be written in 3 orders."""
-    return math.factorial(len(term)) // math.prod(map(math.factorial, Counter(term).values()))

@@ -18,8 +18,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from kqlib._gram import MAX_POINTS
 from kqlib._inputs import Array, as_labels, as_points, require_at_most
+from kqlib._numerics import MAX_POINTS
 from kqlib._progress import tracked
 from kqlib._words import without_math
 from kqlib.data import Indices, stratified_folds

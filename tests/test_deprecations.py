@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 CATEGORIES = ["DeprecationWarning", "PendingDeprecationWarning", "FutureWarning"]
-OURS = ["kqlib.svm._dual", "kqteach.build", "__main__"]
+OURS = ["kqlib.svm", "kqteach.build", "__main__"]
 
 
 def warning(category, module):
@@ -17,7 +17,7 @@ def warning(category, module):
 
 @pytest.mark.parametrize("category", CATEGORIES)
 def test_in_pytest(category):
-    for module in "kqlib.svm._dual", "kqteach.build", __name__:
+    for module in "kqlib.svm", "kqteach.build", __name__:
         with pytest.raises(eval(category)):
             eval(warning(category, module))
     with warnings.catch_warnings(record=True) as shown:

@@ -13,7 +13,7 @@ import kqlib as kq
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [  # a part may import those before it
-    *("_released", "_words", "_progress", "_inputs", "kernels", "_gram", "mercer", "data", "svm"),
+    *("_released", "_words", "_progress", "_inputs", "_numerics", "kernels", "data", "svm"),
     *("capacity", "quality", "uncertainty", "roc", "compare", "viz", "course"),
     *("cli", "__main__"),
 ]
@@ -46,7 +46,7 @@ def test_imports_go_one_way():
         return LAYERS.index(module.split(".")[1])
 
     graph = imports()
-    assert "kqlib.svm._solution" in graph["kqlib.svm._estimator"]
+    assert "kqlib._numerics" in graph["kqlib.svm"]
     assert [(a, b) for a in graph for b in graph[a] if layer(b) > layer(a)] == []
     graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
 

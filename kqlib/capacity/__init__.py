@@ -3,10 +3,9 @@
 Read `_shatter.py` first, with `_circles.py` as the simplest family.
 """
 
-from kqlib.capacity._bound import risk_bound, vc_confidence
+from kqlib.capacity._bound import growth_table, risk_bound, sauer_bound, vc_confidence
 from kqlib.capacity._circles import Circles
 from kqlib.capacity._family import Family, Impossible
-from kqlib.capacity._growth import growth_table, sauer_bound
 from kqlib.capacity._linear import Hyperplanes, Polynomials
 from kqlib.capacity._risk import CubicBoundary, TwoGaussians, empirical_risk
 from kqlib.capacity._selection import ModelSelection, select_model

@@ -7,15 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array, as_points, require_count
-from kqlib.capacity._family import (
-    ROUNDING,
-    Family,
-    Impossible,
-    Model,
-    as_points_like,
-    as_signs,
-    cover_count,
-)
+from kqlib._numerics import TRUSTED_SHARE
+from kqlib.capacity._family import Family, Impossible, Model, as_points_like, as_signs, cover_count
 
 
 @dataclass(frozen=True)
@@ -50,13 +43,16 @@ class Circles(Family):
     def separate(self, points: ArrayLike, labels: ArrayLike) -> Model | Impossible:
         """Put the circle halfway between the classes, if one lies wholly beyond the other."""
         X = as_points(points, "points")
-        y, r = as_signs(labels, len(X)), _distances(X)
+        y = as_signs(labels, len(X))
+        r, d = _distances(X), X.shape[1]
         order = np.argsort(r, kind="stable").tolist()
         changes = [(i, j) for i, j in pairwise(order) if y[i] != y[j]]  # going outwards
-        if not changes:  # α < 0 makes everything positive, and a wide circle every point negative
-            return Circle(None if y[0] > 0 else 1.5 * float(r.max()) or 1.0, 1, X.shape[1])
+        if np.all(y > 0):  # α < 0 makes the whole space positive
+            return Circle(radius=None, outside=1, d=d)
+        if np.all(y < 0):  # a circle round all the points
+            return Circle(radius=1.5 * float(r.max()) or 1.0, outside=1, d=d)
         for i, j in changes:
-            if r[j] - r[i] <= 2 * ROUNDING * r[j]:
+            if r[j] - r[i] <= 2 * TRUSTED_SHARE * r[j]:
                 i, j = sorted((i, j))
                 reason = "are equally far from the origin but have opposite labels"
                 return Impossible(f"Points {i} and {j} {reason}.", (i, j))
@@ -68,7 +64,7 @@ class Circles(Family):
             k = changes[1][1]
             reason = f"Going out from the origin, points {i}, {j} and {k} change label twice."
             return Impossible(reason, tuple(sorted((i, j, k))))
-        return Circle(float(r[i] / 2 + r[j] / 2), int(y[j]), X.shape[1])
+        return Circle(radius=float(r[i] / 2 + r[j] / 2), outside=int(y[j]), d=d)
 
 
 @dataclass(frozen=True, repr=False)

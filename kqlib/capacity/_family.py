@@ -10,10 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from kqlib._inputs import Array, as_points, require_count
 
-# A coordinate is trusted to this share of its point's largest one: about 14 digits.
-# Without it, (0.1, 0.3), (0.2, 0.6) and (0.3, 0.9) would be a triangle.
-ROUNDING = 2.0**-47
-
 
 @dataclass(frozen=True, eq=False)
 class Impossible:

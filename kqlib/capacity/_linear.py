@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import nnls
 
 from kqlib._inputs import Array, as_points, require_count
+from kqlib._numerics import HullsMeet, Monomials, as_typed, separating_weights
 from kqlib._words import plural
-from kqlib.capacity._family import ROUNDING, Family, Impossible, Model, as_signs, cover_count
-from kqlib.capacity._monomials import Monomials, PolynomialModel
-from kqlib.capacity._nearest import Exact, approach_origin, as_typed, exact
+from kqlib.capacity._family import Family, Impossible, Model, as_points_like, as_signs, cover_count
 
-_MAX_WEIGHTS, _MAX_DEGREE, _MAX_EXACT_VALUES = 2_000, 12, 200_000
+_MAX_WEIGHTS = 2_000
+_MAX_DEGREE = 12
 
 
 class LinearFamily(Family):
@@ -56,29 +55,17 @@ class LinearFamily(Family):
                 f"weights. {self!r} passes that here: use a lower degree or fewer features."
             )
         phi = Monomials.around(X, self.degree, self.bias)
-        mantissa, exponent = np.frexp(np.abs(X).max(axis=1, keepdims=True))
-        nudge = np.ldexp(ROUNDING * np.ceil(mantissa), exponent)  # powers of 2 keep fractions short
-
-        # Floating point finds most models, with room to spare. Exact arithmetic does the rest.
-        A = y[:, None] * phi(X)
-        guess = _guess_weights(A)
-        w = guess @ A
-        with np.errstate(all="ignore"):
-            clear = np.all(A @ w > phi.error(X, nudge) @ np.abs(w) + 1e-300)
-        if not clear:
-            weights, w = approach_origin(y[:, None] * phi.exactly(as_typed(X)), guess)
-            if not w.any():
-                return self._explain(X, y, weights, "")
-            weights, w = _approach_when_nudged(phi, X, y, nudge, weights.astype(float))
-            if not w.any():
-                return self._explain(X, y, weights, " (to within rounding)")
-            w = exact(w)
-        return PolynomialModel(w / np.abs(w).max(), phi, self._lift, points.shape[1])
+        w = separating_weights(phi, X, y)
+        if isinstance(w, HullsMeet):
+            return self._explain(X, y, w)
+        return PolynomialModel(w, phi, self._lift, points.shape[1])
 
     def _count_weights(self, d: int) -> int:
-        return math.comb(d + self.degree, d) - (not self.bias)
+        monomials = math.comb(d + self.degree, d)
+        return monomials if self.bias else monomials - 1
 
     def _lift(self, X: Array) -> Array:
+        """The user's own features of X, if there are any."""
         if self.features is None:
             return X
         with np.errstate(all="ignore"):  # as_points reports what is not finite
@@ -90,12 +77,13 @@ class LinearFamily(Family):
             )
         return Z
 
-    def _explain(self, X: Array, y: NDArray[Any], weights: Exact, note: str) -> Impossible:
+    def _explain(self, X: Array, y: NDArray[Any], proof: HullsMeet) -> Impossible:
         """Put Σ λᵢ yᵢ φ(xᵢ) = 0 into words."""
+        weights = proof.weights
         culprits = np.flatnonzero(weights)
-        sides = [weights * (y == sign) for sign in (1, -1)]
-        few, many = sorted((np.flatnonzero(side) for side in sides), key=len)
-        common = (sides[0] @ as_typed(X) / max(side.sum() for side in sides)).astype(float)
+        positive, negative = weights * (y > 0), weights * (y < 0)
+        few, many = sorted([np.flatnonzero(positive), np.flatnonzero(negative)], key=len)
+        common = (positive @ as_typed(X) / max(positive.sum(), negative.sum())).astype(float)
         drawable = self.features is None and (self.degree == 1 or len(culprits) <= 2)
 
         if len(culprits) == 1 and not self.bias:
@@ -103,7 +91,7 @@ class LinearFamily(Family):
         elif len(few) == 0:
             reason = f"the origin lies in the convex hull of {_named(many)}, which share a label"
         elif not self.bias:
-            a, b = ("the hull of " * (len(side) > 1) + _named(side) for side in (few, many))
+            a, b = _hull_of(few), _hull_of(many)
             reason = f"a ray from the origin meets both {a} and {b}, whose labels differ"
         elif len(many) == 1:
             reason = f"{_named(culprits)} are in the same place but have opposite labels"
@@ -114,8 +102,10 @@ class LinearFamily(Family):
             reason = f"the convex hull of {_named(few)} meets that of {_named(many)}"
         if not drawable:
             reason = f"in feature space, {reason}"
+        if proof.within_rounding:
+            reason += " (to within rounding)"
         return Impossible(
-            f"{reason.capitalize()}{note}.",
+            f"{reason.capitalize()}.",
             tuple(culprits.tolist()),
             weights.astype(float),
             common if drawable else None,
@@ -148,8 +138,10 @@ class Hyperplanes(LinearFamily):
             )
 
     def __repr__(self) -> str:
+        if self.features is None:
+            return f"Hyperplanes(bias={self.bias})"
         name = getattr(self.features, "__name__", "...")
-        return f"Hyperplanes(bias={self.bias}{f', features={name}' if self.features else ''})"
+        return f"Hyperplanes(bias={self.bias}, features={name})"
 
 
 @dataclass(frozen=True)
@@ -169,30 +161,28 @@ class Polynomials(LinearFamily):
         object.__setattr__(self, "degree", int(self.degree))
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class PolynomialModel(Model):
+    """f(x) = w·φ(x), where φ lists the monomials of the point, or of the user's features of it."""
+
+    w: NDArray[Any]
+    monomials: Monomials
+    lift: Callable[[Array], Array]
+    d: int
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        points = self.lift(as_points_like(X, self.d))
+        return self.monomials.combine(points, self.w)
+
+    def __repr__(self) -> str:
+        if self.monomials.degree > 1:
+            return f"A polynomial of degree at most {self.monomials.degree}"
+        return "A hyperplane" if self.monomials.bias else "A hyperplane through the origin"
+
+
 def _named(indices: NDArray[np.intp]) -> str:
     return plural("point", indices.tolist(), at_most=None)
 
 
-def _guess_weights(A: Array) -> Array:
-    """The λ ≥ 0 that minimises ‖Σ λᵢ aᵢ‖² + (Σ λᵢ − 1)² is a multiple of the nearest point's."""
-    try:
-        return nnls(np.vstack([A.T, np.ones(len(A))]), np.append(np.zeros(A.shape[1]), 1))[0]
-    except (RuntimeError, np.linalg.LinAlgError):  # any guess will do
-        return np.eye(1, len(A))[0]
-
-
-def _approach_when_nudged(
-    phi: Monomials, X: Array, y: NDArray[Any], nudge: Array, guess: Array
-) -> tuple[Exact, Exact]:
-    """Ask again, with each point joined by copies that are nudged both ways along each axis."""
-    n, d = X.shape
-    if n * (2 * d + 1) * phi(X).shape[1] > _MAX_EXACT_VALUES:
-        raise ValueError(
-            "The classes come within rounding of touching, and there are too many features to "
-            "settle that exactly. Use fewer features, or spread the points more evenly."
-        )
-    moves = exact(np.vstack([np.zeros(d), np.eye(d), -np.eye(d)]))
-    points, steps = exact(X), exact(nudge)
-    rows = np.vstack([y[:, None] * phi.exactly(points + steps * move) for move in moves])
-    weights, w = approach_origin(rows, np.append(guess, np.zeros(2 * d * n)))
-    return weights.reshape(-1, n).sum(axis=0), w
+def _hull_of(indices: NDArray[np.intp]) -> str:
+    return f"the hull of {_named(indices)}" if len(indices) > 1 else _named(indices)

@@ -65,7 +65,9 @@ class TwoGaussians:
         That exact formula is used if the classifier follows its `coef_` and `intercept_`.
         Any other is integrated numerically, to about 0.001.
         """
-        if (line := _as_line(classifier, self.sample(64)[0])) is not None:
+        probes, _ = self.sample(64)
+        line = _as_line(classifier, probes)
+        if line is not None:
             w, b = line
             distances = (w @ self.mean + np.array([b, -b])) / math.hypot(*w)
             return float(ndtr(-distances / self.noise).mean())

@@ -47,15 +47,17 @@ class ModelSelection:
         shown = self.table.astype(object)
         for name in self.table.columns[1:]:
             digits = 1 if name in ("AIC", "BIC") else 3
-            shown[name] = [
-                f"{'* ' * (self.best.get(name) == row)}{value:.{digits}f}"
-                for row, value in self.table[name].items()
-            ]
+            shown[name] = [f"{value:.{digits}f}" for value in self.table[name]]
+        for criterion, row in self.best.items():
+            if row is not None:
+                shown.loc[row, criterion] = f"* {shown.loc[row, criterion]}"
         return shown
 
     def _note(self) -> str:
-        vacuous = bool(self.table["bound"].max() >= 1)
-        return "* marks each criterion's choice." + vacuous * " A bound of 1 or more is vacuous."
+        note = "* marks each criterion's choice."
+        if self.table["bound"].max() >= 1:
+            note += " A bound of 1 or more is vacuous."
+        return note
 
 
 def select_model(
@@ -86,7 +88,9 @@ def select_model(
     'Polynomials(degree=3)'
     """
     X = as_points(X)
-    n, y = len(X), as_labels(y, len(X))[1].astype(int)
+    n = len(X)
+    _, signs = as_labels(y, n)
+    y = signs.astype(int)
     chosen = _named(families, *X.shape)
     splits = stratified_folds(y, folds, seed)
     rows, models = {}, {}
@@ -96,10 +100,10 @@ def select_model(
         models[name] = _logistic(family).fit(X, y)
         risk = float(np.mean(models[name].predict(X) != y))
         deviance = 2 * np.logaddexp(0, -y * models[name].decision_function(X)).sum()  # −2 ln L
-        mistakes = sum(
-            np.sum(_logistic(family).fit(X[train], y[train]).predict(X[test]) != y[test])
-            for train, test in splits
-        )
+        mistakes = 0
+        for train, test in splits:
+            model = _logistic(family).fit(X[train], y[train])
+            mistakes += np.sum(model.predict(X[test]) != y[test])
         rows[name] = {
             "h": h,
             "R_emp": risk,

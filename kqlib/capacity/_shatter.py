@@ -1,6 +1,5 @@
-"""Try every labelling of some points, and look for points where all of them work."""
+"""Try every labelling of some points, and look for points where all of them work. Lesson 02."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -30,7 +29,7 @@ class Shattering:
     @property
     def labellings(self) -> list[Labelling]:
         """All 2ⁿ of them, from all −1 to all +1."""
-        return list(product((-1, 1), repeat=len(self.points)))
+        return _all_labellings(len(self.points))
 
     @property
     def count(self) -> int:
@@ -64,16 +63,20 @@ def shatter(family: Family, points: ArrayLike, *, progress: bool = True) -> Shat
     array([0.5, 0.5])
     """
     require_family(family)
-    X = as_points(points, "points").copy()
-    _require_few(len(X))
-    given = np.array(points, dtype=object)
-    if any(isinstance(x, Fraction) for x in given.flat):  # they stay exact, for kq.Sines
-        X = given
-    result = Shattering(family, X, {}, {})
-    answers = _answers(family, X)
-    for y, answer in tracked(answers, "Labellings", 2 ** len(X), progress):
-        (result.impossible if isinstance(answer, Impossible) else result.models)[y] = answer
-    return result
+    X = _checked_points(points)
+    models: dict[Labelling, Any] = {}
+    impossible: dict[Labelling, Impossible] = {}
+    conflicts = _Conflicts()  # a reason that rules out one labelling often rules out others
+    for y in tracked(_all_labellings(len(X)), "Labellings", show=progress):
+        answer = conflicts.reason_against(y)
+        if answer is None:
+            answer = _separate(family, X, y)
+        if isinstance(answer, Impossible):
+            impossible[y] = answer
+            conflicts.remember(y, answer)
+        else:
+            models[y] = answer
+    return Shattering(family, X, models, impossible)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,30 +124,43 @@ def search_shattered(
     for n in tracked(range(1, int(up_to) + 1), "Searching", show=progress):
         for _ in range(int(tries)):
             X = rng.normal(size=(n, int(d)))
-            if not any(isinstance(answer, Impossible) for _, answer in _answers(family, X)):
+            answers = (_separate(family, X, y) for y in _all_labellings(n))
+            if not any(isinstance(answer, Impossible) for answer in answers):
                 best = X
                 break
-        else:
+        if len(best) < n:  # every try failed
             break
     return ShatterSearch(family, best)
 
 
-def _answers(family: Family, X: Array) -> Iterator[tuple[Labelling, Any]]:
-    """Yield each labelling with its checked model, or with its reason."""
-    known: dict[tuple[int, ...], dict[Labelling, Impossible]] = {}  # by culprits, then their labels
-    for y in product((-1, 1), repeat=len(X)):
-        matches = (seen.get(tuple(y[i] for i in culprits)) for culprits, seen in known.items())
-        answer: Any = next((match for match in matches if match is not None), None)
-        if answer is None:
-            answer = family.separate(X.copy(), np.array(y))
-            if not isinstance(answer, Impossible):
-                _require_realised(family, answer, X, y)
-            elif culprits := tuple(answer.culprits):
-                known.setdefault(culprits, {})[tuple(y[i] for i in culprits)] = answer
-        yield y, answer
+class _Conflicts:
+    """The groups of points that are known to be impossible to label in some way."""
+
+    def __init__(self) -> None:
+        self._reasons: dict[tuple[int, ...], dict[Labelling, Impossible]] = {}
+
+    def remember(self, y: Labelling, reason: Impossible) -> None:
+        if culprits := tuple(reason.culprits):
+            their_labels = tuple(y[i] for i in culprits)
+            self._reasons.setdefault(culprits, {})[their_labels] = reason
+
+    def reason_against(self, y: Labelling) -> Impossible | None:
+        for culprits, reasons in self._reasons.items():
+            their_labels = tuple(y[i] for i in culprits)
+            if their_labels in reasons:
+                return reasons[their_labels]
+        return None
 
 
-def _require_realised(family: Family, model: Any, X: Array, y: Labelling) -> None:
+def _all_labellings(n: int) -> list[Labelling]:
+    return list(product((-1, 1), repeat=n))
+
+
+def _separate(family: Family, X: Array, y: Labelling) -> Any:
+    """The family's answer. A model is checked on the points before it counts."""
+    model = family.separate(X.copy(), np.array(y))
+    if isinstance(model, Impossible):
+        return model
     f = getattr(model, "decision_function", model)
     values = np.asarray(f(X.copy())) if callable(f) else np.empty(0)
     if values.shape != (len(y),) or not np.all(values * y > 0):
@@ -152,6 +168,15 @@ def _require_realised(family: Family, model: Any, X: Array, y: Labelling) -> Non
             f"{family!r} did not separate the labels {y}. Its method separate must return a "
             "function f for which f(points) has exactly those signs, or kq.Impossible(reason)."
         )
+    return model
+
+
+def _checked_points(points: ArrayLike) -> Array:
+    X = as_points(points, "points").copy()
+    _require_few(len(X))
+    given = np.array(points, dtype=object)
+    has_fractions = any(isinstance(x, Fraction) for x in given.flat)
+    return given if has_fractions else X  # fractions stay exact, for kq.Sines
 
 
 def _require_few(n: int) -> None:

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array, as_points, require_count
+from kqlib._numerics import as_typed
 from kqlib.capacity._family import Family, Impossible, Model, as_signs
-from kqlib.capacity._nearest import as_typed
 
 _MAX_STEPS = 200_000
 
@@ -53,14 +53,16 @@ class Sines(Family):
         # Point i changes sign whenever q passes a multiple of 1/|xᵢ|. Count q in ticks so fine
         # that each of these half-waves is a whole number of them.
         ticks = math.lcm(*(v.numerator for v in x))
-        waves = [(int(ticks / abs(v)), v * sign < 0) for v, sign in zip(x, y)]
-        period = 2 * math.lcm(*(half for half, _ in waves))
+        half_waves = [int(ticks / abs(v)) for v in x]
+        wants_odd = [v * label < 0 for v, label in zip(x, y)]  # right in half-waves 1, 3, 5, ...
+        period = 2 * math.lcm(*half_waves)
         q = 0
         for _ in range(_MAX_STEPS):
-            wrong_until = [(q // half + 1) * half for half, odd in waves if q // half % 2 != odd]
-            if not wrong_until:
-                right_until = min((q // half + 1) * half for half, _ in waves)
-                return Sine(Fraction(q + right_until, 2 * ticks))
+            is_odd = [q // half % 2 == 1 for half in half_waves]
+            next_changes = [(q // half + 1) * half for half in half_waves]
+            wrong_until = [at for at, a, b in zip(next_changes, is_odd, wants_odd) if a != b]
+            if not wrong_until:  # take the middle of the stretch in which all points are right
+                return Sine(Fraction(q + min(next_changes), 2 * ticks))
             q = max(wrong_until)
             if q >= period:  # negative α is covered too: it repeats the end of the period
                 return Impossible("The signs repeat as α grows, and a whole period has no match.")
@@ -77,8 +79,13 @@ class Sine(Model):
     alpha_over_pi: Fraction
 
     def decision_function(self, X: ArrayLike) -> Array:
-        halves = [divmod(self.alpha_over_pi * x, 1) for x in _as_fractions(X, "X")]
-        return np.array([(-1) ** (k % 2) * math.sin(math.pi * min(t, 1 - t)) for k, t in halves])
+        values = []
+        for x in _as_fractions(X, "X"):
+            # αx = π(k + t) with k whole, so sin αx = ±sin πt. A float of αx would have lost t.
+            k, t = divmod(self.alpha_over_pi * x, 1)
+            size = math.sin(math.pi * min(t, 1 - t))
+            values.append(-size if k % 2 else size)
+        return np.array(values)
 
     def __repr__(self) -> str:
         q = Decimal(self.alpha_over_pi.numerator) / self.alpha_over_pi.denominator

@@ -49,10 +49,8 @@ def named(kernels: Kernels) -> dict[str, Kernel]:
 
 
 def _name(kernel: Kernel) -> str:
-    if type(kernel) is Polynomial:
-        return f"Polynomial({kernel.degree}, {float(kernel.offset):g})"
-    if type(kernel) is Gaussian:
-        return f"Gaussian({float(kernel.sigma):g})"
-    if type(kernel) is Linear:
-        return "Linear()"
+    """One of kqlib's own kernels is named with its settings, as in "Polynomial(2, 1)"."""
+    if type(kernel).__module__ == "kqlib.kernels":
+        settings = ", ".join(f"{float(value):g}" for value in vars(kernel).values())
+        return f"{type(kernel).__name__}({settings})"
     return getattr(kernel, "__name__", type(kernel).__name__)

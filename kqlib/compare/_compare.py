@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kqlib._gram import MAX_POINTS
 from kqlib._inputs import as_errors, as_labels, as_points, require_at_most, require_count
+from kqlib._numerics import MAX_POINTS
 from kqlib.compare._auc import cross_validate
 from kqlib.compare._candidates import Kernels
 from kqlib.compare._contest import MEASURES, Contest, best

@@ -8,17 +8,17 @@ from typing import TypeVar
 import numpy as np
 
 from kqlib._inputs import Array
+from kqlib._numerics import Gram
 from kqlib._progress import tracked
 from kqlib.compare._candidates import Kernels, default_kernels, named
-from kqlib.quality import csm, fsm, kta
-from kqlib.uncertainty import ErrorShares
-from kqlib.uncertainty._first_order import shares_of
-from kqlib.uncertainty._problem import Measure, Problem
+from kqlib.quality import Measure, csm, definition_of, fsm, kta
+from kqlib.uncertainty import ErrorShares, Problem, shares_of
 
 T = TypeVar("T")
 
 MEASURES: dict[str, Measure] = {"KTA": kta, "CSM": csm, "FSM": fsm}
-BETTER = {"KTA": +1, "CSM": +1, "FSM": -1, "AUC": +1}
+BETTER = {name: +1 if definition_of(Q).higher_is_better else -1 for name, Q in MEASURES.items()}
+BETTER["AUC"] = +1
 
 
 class Contest:
@@ -58,9 +58,13 @@ class Contest:
         scores: dict[str, dict[str, float]] = {measure: {} for measure in MEASURES}
         for name in self.kernels:
             with blaming(name):
-                scores["KTA"][name] = self.problems["KTA", name].value(Z)
-                K = self.problems["CSM", name]._gram(Z)  # FSM needs the same sums
-                scores["CSM"][name], scores["FSM"][name] = csm(K, self.y), fsm(K, self.y)
+                grams: dict[bool, Gram] = {}  # the measures that ignore shifts share one K
+                for measure, function in MEASURES.items():
+                    problem = self.problems[measure, name]
+                    shifted = problem.definition.ignores_shift
+                    if shifted not in grams:
+                        grams[shifted] = problem.gram(Z)
+                    scores[measure][name] = function(grams[shifted], self.y)
         return scores
 
     def ranking(self, measure: str) -> list[str]:
@@ -148,6 +152,6 @@ def blaming(name: str) -> Iterator[None]:
 
 def _value_and_gradient(problem: Problem, Z: Array) -> tuple[float, Array | None]:
     try:
-        return problem.value_and_gradient(Z, allow_kink=True)
+        return problem.value_and_gradient(Z, allow_corner=True)
     except ValueError:  # an infinite score, or a kernel with a corner
         return problem.value(Z), None

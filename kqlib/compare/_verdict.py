@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from kqlib._gram import is_built_in
+import numpy as np
+
 from kqlib._inputs import Array
-from kqlib.compare._contest import MEASURES, Contest, beats
-from kqlib.compare._proof import always_beats, bound
-from kqlib.uncertainty import ErrorShares, Interval
-from kqlib.uncertainty._ranges import MAX_CELLS, MAX_POINTS
-from kqlib.uncertainty._search import Search
+from kqlib._numerics import Ratio, Search, has_known_form
+from kqlib.compare._contest import BETTER, MEASURES, Contest, beats
+from kqlib.uncertainty import MAX_BOX_CELLS, MAX_BOX_POINTS, ErrorShares, Interval
 
 Status = Literal["proven", "overturned", "undecided"]
 
@@ -54,14 +53,14 @@ class Verdict:
 
 def verdicts(contest: Contest, delta: Array) -> tuple[dict[str, Verdict], list[str]]:
     """A verdict for each measure, and notes on the bounds that had to be skipped."""
-    bounded = [name for name, kernel in contest.kernels.items() if is_built_in(kernel)]
+    bounded = [name for name, kernel in contest.kernels.items() if has_known_form(kernel)]
     others = [name for name in contest.kernels if name not in bounded]
     notes = []
-    if len(delta) > MAX_POINTS or delta.size > MAX_CELLS:
+    if len(delta) > MAX_BOX_POINTS or delta.size > MAX_BOX_CELLS:
         bounded = []
         notes.append(
-            f"Skipped the guaranteed ranges, which are limited to {MAX_POINTS:,} points and "
-            f"{MAX_CELLS:,} cells. So a winner can be overturned, but not proven."
+            f"Skipped the guaranteed ranges, which are limited to {MAX_BOX_POINTS:,} points and "
+            f"{MAX_BOX_CELLS:,} cells. So a winner can be overturned, but not proven."
         )
     elif others:
         notes.append(
@@ -75,12 +74,12 @@ def verdicts(contest: Contest, delta: Array) -> tuple[dict[str, Verdict], list[s
 def _verdict(contest: Contest, measure: str, delta: Array, bounded: list[str]) -> Verdict:
     winner, *rivals = contest.ranking(measure)
     steps = contest.steps(bounded, f"Bounding {measure}")
-    bounds = {name: bound(contest, measure, name, delta) for name in steps}
+    bounds = {name: _bounds(contest, measure, name, delta) for name in steps}
 
     def is_ruled_out(rival: str) -> bool:
         if winner not in bounds or rival not in bounds:
             return False
-        return always_beats(measure, bounds[winner], bounds[rival])
+        return _always_beats(measure, bounds[winner], bounds[rival])
 
     unproven = tuple(name for name in rivals if not is_ruled_out(name))
     status: Status = "undecided" if unproven else "proven"
@@ -97,11 +96,30 @@ def _verdict(contest: Contest, measure: str, delta: Array, bounded: list[str]) -
         winner,
         rival,
         unproven,
-        ranges={name: bounds[name].outer for name in bounds},
+        ranges={name: outer for name, (outer, _) in bounds.items()},
         witness=witness,
         witness_scores=witness_scores,
         shares=contest.shares(measure, winner, rival, delta, power=1),
     )
+
+
+def _bounds(contest: Contest, measure: str, name: str, delta: Array) -> tuple[Interval, Ratio]:
+    """One kernel's guaranteed range, and its Taylor model, on the standardised box."""
+    radius = delta / contest.scale
+    radius += 2.0**-50 * (radius + np.abs(contest.Z))  # to cover the rounding in standardising
+    (lower, upper), model = contest.problems[measure, name].bounds(radius)
+    measured = contest.measured[measure][name]  # it is rounded, so it may lie just outside
+    return Interval(min(lower, measured), max(upper, measured)), model
+
+
+def _always_beats(
+    measure: str, winner: tuple[Interval, Ratio], rival: tuple[Interval, Ratio]
+) -> bool:
+    """True only if it is sure. Ranges that overlap may still move in step, and never cross."""
+    higher, lower = (winner, rival) if BETTER[measure] > 0 else (rival, winner)
+    high_range, high_model = higher
+    low_range, low_model = lower
+    return high_range.lower > low_range.upper or high_model.least_lead_over(low_model) > 0
 
 
 def _overturn(
@@ -113,13 +131,13 @@ def _overturn(
         try:
             return contest.lead(measure, rival, winner, X)
         except ValueError:  # a score is undefined there, so there is no ranking
-            return -math.inf, None
+            return math.nan, None
 
     search = Search(lead, contest.X, delta)
     for start in search.starts(restarts=4 if delta.size <= 2_000 else 1):
         search.climb(start)
-        best_lead, witness = search.best
-        if best_lead > 0:
+        if search.value > 0:
+            witness = search.point
             Z = contest.scaled(witness)
             scores = {name: contest.problems[measure, name].value(Z) for name in (winner, rival)}
             if beats(measure, scores[rival], scores[winner]):

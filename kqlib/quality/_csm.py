@@ -1,15 +1,28 @@
-"""The class separability measure, and the two scatters that it compares."""
+"""The class separability measure, and the two scatters that it compares: lesson 11."""
 
 import math
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array
+from kqlib._numerics import (
+    Gram,
+    MovingPoints,
+    NoDerivativeError,
+    Ratio,
+    Structured,
+    identity,
+    outer,
+)
 from kqlib.kernels import Kernel, Linear
-from kqlib.quality._matrix import Derivative, Gram
-from kqlib.quality._shared import NoDerivativeError, center_weights, gram_and_signs, harmonic_size
+from kqlib.quality._measure import (
+    DEFINITIONS,
+    Definition,
+    center_weights,
+    class_sizes,
+    gram_and_labels,
+)
 
 
 @dataclass(frozen=True)
@@ -21,8 +34,9 @@ class Scatter:
     center_distance_squared: float
 
     def __repr__(self) -> str:
-        parts = (f"{name}={float(f'{value:.6g}')}" for name, value in vars(self).items())
-        return f"Scatter({', '.join(parts)})"
+        rounded = {name: float(f"{value:.6g}") for name, value in vars(self).items()}
+        fields = ", ".join(f"{name}={value}" for name, value in rounded.items())
+        return f"Scatter({fields})"
 
 
 def scatter(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> Scatter:
@@ -34,13 +48,16 @@ def scatter(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) 
     >>> scatter([[0], [2], [4], [6]], [-1, -1, 1, 1])
     Scatter(within=4.0, between=16.0, center_distance_squared=16.0)
     """
-    K, y = gram_and_signs(X, y, kernel, may_shift=True)
+    K, y = gram_and_labels(X, y, kernel, up_to_shift=True)
     within = 0.0
-    for c in (y > 0, y < 0):
-        block_mean = (K @ c)[c].mean() / c.sum()
-        within += int(c.sum()) * K.above_rounding(K.diagonal[c].mean() - block_mean)
-    distance_squared = K.squared_length(center_weights(y))
-    return Scatter(within, harmonic_size(y) * distance_squared, distance_squared)
+    for members in (y > 0, y < 0):
+        n_c = int(members.sum())
+        block_mean = (K @ members)[members].mean() / n_c  # of K's rows and columns in this class
+        variance = K.diagonal[members].mean() - block_mean
+        within += n_c * K.above_round_off(variance)
+    D_squared = K.quadratic_form(center_weights(y))  # vᵀKv = ‖φ⁺ − φ⁻‖²
+    between = _size_factor(y) * D_squared
+    return Scatter(within, between, D_squared)
 
 
 def csm(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> float:
@@ -62,11 +79,29 @@ def csm(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> f
     return s.between / s.within if s.within else math.inf
 
 
-def csm_derivative(K: Gram, y: Array) -> Derivative:
-    """∂CSM/∂K = (h·wwᵀ − CSM·P) / within, where h = n⁺n⁻/n and P = I − Σ_c 1_c 1_cᵀ / n_c."""
-    Q, within, w = csm(K, y), scatter(K, y).within, center_weights(y)
-    if math.inf == Q:
+def csm_derivative(K: Gram, y: Array, Q: float) -> Structured:
+    """∂CSM/∂K = ((n⁺n⁻/n) vvᵀ − CSM·M) / s_w,    where M = ∂s_w/∂K"""
+    if math.isinf(Q):
         raise NoDerivativeError("CSM is infinite here, because each class is a single spot")
-    columns = np.column_stack([w, y > 0, y < 0])
-    factors = np.array([harmonic_size(y) * (Q > 0), Q / np.sum(y > 0), Q / np.sum(y < 0)])
-    return Derivative(Q, columns * factors / within, columns, identity=-Q / within)
+    v = center_weights(y)
+    if Q == 0:  # at its lowest, CSM is level
+        return 0 * outer(v, v)
+    M = identity(len(y))
+    for members in (y > 0, y < 0):
+        M = M - outer(members, members) / members.sum()
+    return (_size_factor(y) * outer(v, v) - Q * M) / scatter(K, y).within
+
+
+def csm_ratio(points: MovingPoints, y: Array) -> Ratio:
+    """CSM = (√s_b / √s_w)², and √s_w is the length of all the deviations φ(xᵢ) − φ_c together."""
+    D = points.combination(center_weights(y)).norm()
+    return Ratio(D * math.sqrt(_size_factor(y)), points.deviations(y).norm(), power=2)
+
+
+DEFINITIONS[csm] = Definition(csm_derivative, csm_ratio, higher_is_better=True, ignores_shift=True)
+
+
+def _size_factor(y: Array) -> float:
+    """n⁺n⁻ / n"""
+    n_plus, n_minus = class_sizes(y)
+    return n_plus * n_minus / len(y)

@@ -1,11 +1,11 @@
-"""Kernel target alignment."""
+"""Kernel target alignment: lesson 10."""
 
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array
+from kqlib._numerics import Gram, MovingPoints, Ratio, Structured, outer
 from kqlib.kernels import Kernel, Linear
-from kqlib.quality._matrix import Derivative, Gram
-from kqlib.quality._shared import gram_and_signs
+from kqlib.quality._measure import DEFINITIONS, Definition, gram_and_labels
 
 
 def kta(
@@ -13,7 +13,7 @@ def kta(
 ) -> float:
     """The cosine between K and the ideal matrix yyᵀ, from 0 to 1. Higher is better.
 
-        KTA = Σᵢⱼ Kᵢⱼ yᵢ yⱼ / (n √Σᵢⱼ Kᵢⱼ²)
+        KTA = yᵀKy / (n ‖K‖),    where ‖K‖ = √Σᵢⱼ Kᵢⱼ²
 
     With `centered`, the feature vectors and the labels first have their means subtracted, so
     that a shift of the data changes nothing. A matrix of zeros has no direction: an error.
@@ -21,19 +21,35 @@ def kta(
     >>> round(kta([[1, 0.2], [0.2, 1]], [1, -1], "precomputed"), 4)
     0.5547
     """
-    K, y = gram_and_signs(X, y, kernel, may_shift=centered)
-    y, norm = (y - y.mean(), K.centered_norm()) if centered else (y, K.norm)
-    if norm == 0:
+    K, y = _centered(X, y, kernel) if centered else gram_and_labels(X, y, kernel)
+    if K.norm == 0:
         raise ValueError(
             "KTA is undefined: the kernel matrix is all zeros, because the kernel maps every point "
             "to the same place. Check that the points differ and that the kernel suits their scale."
         )
-    return min(K.squared_length(y) / float(y @ y * norm), 1.0)
+    yKy = K.quadratic_form(y)  # y @ K @ y
+    n = float(y @ y)  # the length of yyᵀ, which for labels ±1 is the number of points
+    return min(yKy / (n * K.norm), 1.0)  # rounding must not push a cosine above 1
 
 
-def kta_derivative(K: Gram, y: Array) -> Derivative:
+def kta_derivative(K: Gram, y: Array, Q: float) -> Structured:
     """∂KTA/∂K = yyᵀ / (n‖K‖) − KTA·K / ‖K‖²"""
-    Q, column = kta(K, y), y[:, None]
-    if Q == 0 or Q > 1 - 1e-15:  # the lowest and highest possible: level, whatever rounding says
-        return Derivative(Q, 0 * column, column)
-    return Derivative(Q, column / (len(y) * K.norm), column, unit_gram=-Q / K.norm)
+    if Q == 0 or Q > 1 - 1e-15:  # at its lowest or highest, KTA is level
+        return 0 * outer(y, y)
+    return (outer(y, y) / len(y) - Q * K / K.norm) / K.norm
+
+
+def kta_ratio(points: MovingPoints, y: Array) -> Ratio:
+    """KTA = ‖Σᵢ yᵢ φ(xᵢ)‖² / (n‖K‖)"""
+    return Ratio(points.combination(y).squared_norm(), points.gram_norm() * len(y))
+
+
+DEFINITIONS[kta] = Definition(
+    kta_derivative, kta_ratio, higher_is_better=True, ignores_shift=False, at_most=1.0
+)
+
+
+def _centered(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str) -> tuple[Gram, Array]:
+    """K and y, with the mean taken from the feature vectors and from the labels."""
+    K, y = gram_and_labels(X, y, kernel, up_to_shift=True)
+    return K.centered(), y - y.mean()

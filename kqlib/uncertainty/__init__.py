@@ -12,9 +12,13 @@ from kqlib.uncertainty._first_order import (
     first_order_std,
     gradient,
 )
+from kqlib.uncertainty._first_order import shares_of as shares_of
 from kqlib.uncertainty._interval import Interval
 from kqlib.uncertainty._monte_carlo import MonteCarlo, monte_carlo
 from kqlib.uncertainty._partition import PartitionReduction, partition_reduction
+from kqlib.uncertainty._problem import Problem as Problem
+from kqlib.uncertainty._ranges import MAX_BOX_CELLS as MAX_BOX_CELLS
+from kqlib.uncertainty._ranges import MAX_BOX_POINTS as MAX_BOX_POINTS
 from kqlib.uncertainty._ranges import ExactRange, GuaranteedRange, exact_range, guaranteed_range
 
 __all__ = [

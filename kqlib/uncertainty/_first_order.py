@@ -1,21 +1,23 @@
-"""Small errors: treat the measure as linear in them, ΔQ ≈ Σᵢₖ cᵢₖ Δxᵢₖ."""
+"""Small errors: treat the measure as linear in them, ΔQ ≈ Σᵢₖ cᵢₖ Δxᵢₖ. Lessons 13 and 14."""
 
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import norm
 
-from kqlib._inputs import Array, as_errors
+from kqlib._inputs import Array, as_errors, as_points
 from kqlib.kernels import Kernel
+from kqlib.quality import Measure
 from kqlib.uncertainty._interval import Interval
-from kqlib.uncertainty._problem import Measure, Problem
+from kqlib.uncertainty._problem import Problem
 
 
 def gradient(measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel) -> Array:
     """cᵢₖ = ∂Q/∂xᵢₖ, of shape (n, d): how the measure responds to each cell of X.
 
-        ∂Q/∂xᵢ = 2 Σⱼ (∂Q/∂Kᵢⱼ) ∇ₓk(xᵢ, xⱼ)
+        cᵢ = 2 Σⱼ Wᵢⱼ ∇k(xᵢ, xⱼ),    where Wᵢⱼ = ∂Q/∂Kᵢⱼ
 
     A kernel of your own is differentiated numerically. Where Q is infinite or has a corner (FSM
     with a class of no variance) there is no derivative: an error.
@@ -25,7 +27,10 @@ def gradient(measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel) -> Ar
     array([ 1., -3.,  3., -1.])
     """
     problem = Problem(measure, X, y, kernel)
-    return problem.value_and_gradient(problem.X)[1]
+    K, y = problem.gram(problem.X), problem.y
+    Q = measure(K, y)
+    W = problem.definition.derivative(K, y, Q)  # such as `kta_derivative`, beside `kta`
+    return 2 * K.weighted_gradients(W)  # the 2, because xᵢ is in row i and in column i of K
 
 
 def first_order_std(
@@ -41,8 +46,10 @@ def first_order_std(
     >>> round(first_order_std(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), 0.1), 4)
     0.4472
     """
-    _, effects = _effects(Problem(measure, X, y, kernel), "sigma", sigma)
-    return root_sum_of_squares(effects)
+    sigma = as_errors("sigma", sigma, as_points(X).shape)
+    c = gradient(measure, X, y, kernel)
+    _warn_if_level(c, sigma)
+    return root_sum_of_squares(c * sigma)
 
 
 def first_order_range(
@@ -59,8 +66,12 @@ def first_order_range(
     >>> first_order_range(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), 0.1)
     [3.2, 4.8]
     """
-    Q, effects = _effects(Problem(measure, X, y, kernel), "delta", delta)
-    return Interval(Q - float(effects.sum()), Q + float(effects.sum()))
+    problem = Problem(measure, X, y, kernel)
+    delta = as_errors("delta", delta, problem.X.shape)
+    Q, c = problem.value_and_gradient(problem.X)
+    _warn_if_level(c, delta)
+    largest_change = float(np.sum(np.abs(c) * delta))
+    return Interval(Q - largest_change, Q + largest_change)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +118,8 @@ def error_shares(
     if (sigma is None) == (delta is None):
         raise ValueError("Give either sigma (standard deviations) or delta (bounds): exactly one.")
     name, errors, power = ("sigma", sigma, 2) if delta is None else ("delta", delta, 1)
-    _, effects = _effects(Problem(measure, X, y, kernel), name, errors, warn=False)
+    errors = as_errors(name, errors, as_points(X).shape)
+    effects = np.abs(gradient(measure, X, y, kernel)) * errors
     if not effects.any():
         raise ValueError(
             f"There is nothing to share out: in every cell, {name} or the gradient is 0. "
@@ -117,27 +129,20 @@ def error_shares(
 
 
 def shares_of(effects: Array, power: int) -> ErrorShares:
-    parts = (effects / effects.max()) ** power
+    """Each cell's share of Σ effect^power."""
+    parts = (effects / effects.max()) ** power  # divided first, or tiny squares would be 0
     return ErrorShares(parts / parts.sum())
 
 
-def root_sum_of_squares(effects: Array) -> float:
-    """Scaled first, so that the squares of tiny effects do not vanish."""
-    largest = np.abs(effects).max()
-    return float(largest * np.linalg.norm(effects / largest)) if largest else 0.0
+def root_sum_of_squares(terms: Array) -> float:
+    """√Σ terms², by a routine in which the squares of tiny terms do not become 0."""
+    return float(norm(terms.ravel(), check_finite=False))
 
 
-def _effects(
-    problem: Problem, name: str, given: ArrayLike | None, warn: bool = True
-) -> tuple[float, Array]:
-    """Q, and |cᵢₖ| times the error of each cell."""
-    errors = as_errors(name, given, problem.X.shape)
-    Q, c = problem.value_and_gradient(problem.X)
-    effects = np.abs(c) * errors
-    if warn and errors.any() and not effects.any():
+def _warn_if_level(c: Array, errors: Array) -> None:
+    if errors.any() and not np.any(c * errors):
         warnings.warn(
             "The gradient is 0 in every uncertain cell, so first order sees no change, though the "
             "measure may well change. Use kq.monte_carlo or kq.guaranteed_range.",
             stacklevel=3,
         )
-    return Q, effects

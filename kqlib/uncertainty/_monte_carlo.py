@@ -1,4 +1,4 @@
-"""Random errors of any size: draw them, and watch the measure."""
+"""Random errors of any size: draw them, and watch the measure. Lesson 13."""
 
 import math
 from dataclasses import dataclass
@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array, as_errors, require_count
+from kqlib._numerics import NoDerivativeError
 from kqlib._progress import tracked
 from kqlib.kernels import Kernel
-from kqlib.quality._shared import NoDerivativeError
+from kqlib.quality import Measure
 from kqlib.uncertainty._first_order import root_sum_of_squares
-from kqlib.uncertainty._problem import Measure, Problem
+from kqlib.uncertainty._problem import Problem
 
 _MAX_SAMPLES = 10_000_000
 
@@ -51,10 +52,13 @@ class MonteCarlo:
         """
         if self.first_order_std is None:
             return False
-        s, chance = self.first_order_std, 3 / math.sqrt(len(self.values))
-        rounding = 1e-13 * self.measured
-        centered = abs(self.shift) <= s * (0.25 + chance) + rounding
-        return centered and abs(self.std - s) <= s * (0.1 + chance / math.sqrt(2)) + rounding
+        s = self.first_order_std
+        error_of_mean = s / math.sqrt(len(self.values))
+        error_of_std = error_of_mean / math.sqrt(2)
+        round_off = 1e-13 * self.measured
+        mean_agrees = abs(self.shift) <= s / 4 + 3 * error_of_mean + round_off
+        std_agrees = abs(self.std - s) <= s / 10 + 3 * error_of_std + round_off
+        return mean_agrees and std_agrees
 
     @property
     def _constant(self) -> bool:
@@ -93,7 +97,8 @@ def monte_carlo(
     (-0.03, False)
     """
     problem = Problem(measure, X, y, kernel)
-    points, errors = problem.X, as_errors("sigma", sigma, problem.X.shape)
+    X = problem.X
+    sigma = as_errors("sigma", sigma, X.shape)
     require_count("samples", samples, at_least=2)
     if samples > _MAX_SAMPLES:
         raise ValueError(f"samples is limited to {_MAX_SAMPLES:,}. A few thousand are plenty.")
@@ -104,13 +109,17 @@ def monte_carlo(
             f"seed must be a whole number, 0 or more, or None, not {seed!r}."
         ) from None
     try:
-        measured, c = problem.value_and_gradient(points)
-        predicted = root_sum_of_squares(c * errors)
+        measured, c = problem.value_and_gradient(X)
+        predicted_std = root_sum_of_squares(c * sigma)
     except NoDerivativeError:
-        measured, predicted = problem.value(points), None
-    draws = tracked(range(int(samples)), "Monte Carlo")
-    try:
-        values = [problem.value(points + errors * rng.standard_normal(points.shape)) for _ in draws]
-    except ValueError as error:
-        raise ValueError(f"A noisy copy of X failed, so sigma may be too large. {error}") from None
-    return MonteCarlo(np.array(values), measured, predicted)
+        measured, predicted_std = problem.value(X), None
+
+    values = np.empty(int(samples))
+    for s in tracked(range(len(values)), "Monte Carlo"):
+        noisy_X = X + sigma * rng.standard_normal(X.shape)
+        try:
+            values[s] = problem.value(noisy_X)
+        except ValueError as error:
+            message = f"A noisy copy of X failed, so sigma may be too large. {error}"
+            raise ValueError(message) from None
+    return MonteCarlo(values, measured, predicted_std)

@@ -1,18 +1,17 @@
-"""Why exact ranges are NP-hard: the range of each measure can answer PARTITION.
+"""Why exact ranges are NP-hard: the range of each measure can answer PARTITION. Lesson 15.
 
 PARTITION asks whether some whole numbers can be split into two groups with equal sums.
 docs/methods.md proves the three reductions.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from kqlib._inputs import Array, require_count
-from kqlib.quality import csm, fsm, kta
-from kqlib.uncertainty._problem import Measure, require_measure
+from kqlib.quality import Measure, csm, definition_of, fsm, kta
 from kqlib.uncertainty._ranges import GuaranteedRange
 
 _LARGEST = 300_000  # for m·Σs²: beyond it, rounding blurs the gap between yes and no
@@ -50,7 +49,8 @@ class PartitionReduction:
         if sum(first) == sum(second):
             return first, second
         halfway = (self.if_yes + self.if_no) / 2
-        if result.outer.upper < halfway if upper else result.outer.lower > halfway:
+        ruled_out = result.outer.upper < halfway if upper else result.outer.lower > halfway
+        if ruled_out:
             return None
         raise ValueError(
             "That range is too loose to tell yes from no. Use kq.exact_range with this "
@@ -83,27 +83,54 @@ def partition_reduction(measure: Measure, numbers: Iterable[int]) -> PartitionRe
     >>> p.answer(kq.exact_range(kq.fsm, p.X, p.y, kq.Linear(), p.delta, tol=p.tol))
     ([1, 2, 4], [7])
     """
-    require_measure(measure)
+    definition_of(measure)  # raises unless it is a measure
+    if measure not in _REDUCTIONS:
+        raise ValueError(f"No reduction from PARTITION is known for {measure.__name__}.")
     s = _whole_numbers(numbers)
     m, S = len(s), sum(value**2 for value in s)
-    if measure is kta:
-        b = math.isqrt(S - 1) + 1
-        negatives, end = [[0, b]], "lower"
-        yes = b**2 / math.hypot(S, b**2) / (m + 1)
-        no = min((b**2 + 0.25) / math.hypot(S, b**2), b**2 / math.hypot(S - 0.5, b**2)) / (m + 1)
-    else:
-        L, spreads = 4 * S, (S, S - 1 / (2 * m))
-        negatives, end = [[L], [L]], "upper" if measure is fsm else "lower"
-        if measure is csm:
-            yes, no = (2 * m * L**2 / ((m + 2) * V) for V in spreads)
-        else:
-            yes, no = (math.sqrt(V / (m - 1)) / L for V in spreads)
-    X = np.vstack([np.zeros((m, len(negatives[0]))), negatives])
+    negatives, end, if_yes, if_no = _REDUCTIONS[measure](m, S)
+
+    positives = np.zeros((m, len(negatives[0])))
+    X = np.vstack([positives, negatives])
+    y = np.repeat([1.0, -1.0], [m, len(negatives)])
     delta = np.zeros_like(X)
     delta[:m, 0] = s
-    return PartitionReduction(
-        s, X, np.repeat([1.0, -1.0], [m, len(negatives)]), delta, end, yes, no
-    )
+    return PartitionReduction(s, X, y, delta, end, if_yes, if_no)
+
+
+_Reduction = tuple[list[list[int]], str, float, float]  # the negative points, end, if_yes, if_no
+
+
+def _for_kta(m: int, S: int) -> _Reduction:
+    b = math.isqrt(S - 1) + 1  # ⌈√S⌉
+    balanced = b**2 / math.hypot(S, b**2)
+    unbalanced = (b**2 + 0.25) / math.hypot(S, b**2)
+    short_of_the_ends = b**2 / math.hypot(S - 0.5, b**2)
+    return [[0, b]], "lower", balanced / (m + 1), min(unbalanced, short_of_the_ends) / (m + 1)
+
+
+def _for_csm(m: int, S: int) -> _Reduction:
+    L = 4 * S
+    if_yes, if_no = (2 * m * L**2 / ((m + 2) * V) for V in _largest_scatters(m, S))
+    return [[L], [L]], "lower", if_yes, if_no
+
+
+def _for_fsm(m: int, S: int) -> _Reduction:
+    L = 4 * S
+    if_yes, if_no = (math.sqrt(V / (m - 1)) / L for V in _largest_scatters(m, S))
+    return [[L], [L]], "upper", if_yes, if_no
+
+
+def _largest_scatters(m: int, S: int) -> tuple[float, float]:
+    """The most that the V of docs/methods.md can be: if the numbers can be split, and if not."""
+    return S, S - 1 / (2 * m)
+
+
+_REDUCTIONS: dict[Measure, Callable[[int, int], _Reduction]] = {
+    kta: _for_kta,
+    csm: _for_csm,
+    fsm: _for_fsm,
+}
 
 
 def _whole_numbers(numbers: Iterable[int]) -> tuple[int, ...]:

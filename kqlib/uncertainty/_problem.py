@@ -1,80 +1,89 @@
 """A measure as a function of the points alone, with the user's input checked once."""
 
-from collections.abc import Callable
-from typing import Any
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._gram import evaluate, is_built_in, is_precomputed
 from kqlib._inputs import Array, as_labels, as_points
+from kqlib._numerics import (
+    NoDerivativeError,
+    PointsGram,
+    Ratio,
+    Search,
+    gram_of,
+    has_known_form,
+    is_precomputed,
+    moving_points,
+    outer_corners,
+    valid_gram_matrix,
+)
 from kqlib.kernels import Kernel
-from kqlib.mercer import _valid_gram_matrix
-from kqlib.quality._built_in import BuiltInGram
-from kqlib.quality._csm import csm, csm_derivative
-from kqlib.quality._fsm import fsm, fsm_derivative
-from kqlib.quality._kta import kta, kta_derivative
-from kqlib.quality._matrix import Derivative, Gram, StoredGram
-from kqlib.quality._shared import NoDerivativeError, built_in_gram
-from kqlib.uncertainty._numerical import numerical_gradient
-
-Measure = Callable[..., float]
-
-_DERIVATIVES: dict[Any, Callable[[Gram, Array], Derivative]] = {
-    kta: kta_derivative,
-    csm: csm_derivative,
-    fsm: fsm_derivative,
-}
-
-
-def require_measure(measure: object) -> None:
-    if not any(measure is known for known in _DERIVATIVES):
-        raise ValueError(
-            "measure must be kq.kta, kq.csm or kq.fsm (the function itself, with no quotes and no "
-            f"brackets), not {getattr(measure, '__name__', measure)!r}."
-        )
+from kqlib.quality import Measure, definition_of
+from kqlib.uncertainty._interval import Interval
 
 
 class Problem:
     """The measure Q, the measured points X, the labels y as ±1, and the kernel."""
 
     def __init__(self, measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel) -> None:
-        require_measure(measure)
+        self.definition = definition_of(measure)
         if is_precomputed(kernel):
             raise ValueError(
                 "A precomputed matrix does not say how it changes when a point moves. Pass the "
                 "points as X, and the kernel itself."
             )
-        self.measure, self.kernel, self.X = measure, kernel, as_points(X)
+        self.measure, self.kernel = measure, kernel
+        self.X = as_points(X)
         _, self.y = as_labels(y, len(self.X))
-        self.built_in = is_built_in(kernel)
-        if not self.built_in:
-            _valid_gram_matrix(self.X, kernel)
+        if not has_known_form(kernel):
+            valid_gram_matrix(self.X, kernel)  # raises unless it passes Mercer's test
+
+    def gram(self, X: Array) -> PointsGram:
+        """K at any points."""
+        return gram_of(X, self.y, self.kernel, up_to_shift=self.definition.ignores_shift)
 
     def value(self, X: Array) -> float:
-        """Q at other points."""
-        return self.measure(self._gram(X), self.y)
+        """Q at any points."""
+        return self.measure(self.gram(X), self.y)
 
-    def value_and_gradient(self, X: Array, *, allow_kink: bool = False) -> tuple[float, Array]:
-        """Q and ∂Q/∂X. A search may `allow_kink`, and so slide along a corner of FSM."""
-        K = self._gram(X)
-        G = _DERIVATIVES[self.measure](K, self.y)
-        if G.kink and not allow_kink:
-            raise NoDerivativeError(G.kink)
-        if isinstance(K, StoredGram):
-            whole = slice(None)
-            weights = K.weights(G, whole, whole, K.tile(whole, whole))
-            return G.value, numerical_gradient(self.kernel, X, weights)
-        with np.errstate(all="ignore"):
-            slopes = K.gradient(G)
-        if not np.isfinite(slopes).all():
-            raise ValueError(
-                "The gradient is too large for floating point. Standardise the features, and "
-                "check that the kernel suits their scale."
-            )
-        return G.value, slopes
+    def value_and_gradient(self, X: Array, *, allow_corner: bool = False) -> tuple[float, Array]:
+        """Q and ∂Q/∂X, by the chain rule of lesson 13.
 
-    def _gram(self, X: Array) -> BuiltInGram | StoredGram:
-        if self.built_in:
-            return built_in_gram(X, self.y, self.kernel, may_shift=self.measure is not kta)
-        return StoredGram(evaluate(self.kernel, X, X).astype(float, copy=False), self.y)
+        A search may `allow_corner`, and so slide along a corner of FSM instead of stopping there.
+        """
+        K = self.gram(X)
+        Q = self.measure(K, self.y)
+        try:
+            W = self.definition.derivative(K, self.y, Q)  # Wᵢⱼ = ∂Q/∂Kᵢⱼ
+        except NoDerivativeError as error:
+            if not allow_corner or error.subgradient is None:
+                raise
+            W = error.subgradient
+        return Q, 2 * K.weighted_gradients(W)  # 2 Σⱼ Wᵢⱼ ∇k(xᵢ, xⱼ)
+
+    def search(self, delta: Array, sign: int) -> Search:
+        """A local search of the box X ± delta for the highest Q (sign +1) or the lowest (−1)."""
+        return Search(self._objective, self.X, delta, sign, at_X=self.value(self.X))
+
+    @np.errstate(all="ignore")  # a bound that overflows or divides by 0 is passed over later
+    def taylor_model(self, lower: Array, upper: Array) -> Ratio:
+        """Q over each of a stack of boxes, which are given by their corners."""
+        points = moving_points(self.kernel, lower, upper, self.definition.ignores_shift)
+        return self.definition.ratio(points, self.y)
+
+    def bounds(self, delta: Array) -> tuple[Interval, Ratio]:
+        """An interval that holds Q everywhere in X ± delta, and the model that proves it."""
+        lower, upper = outer_corners(self.X, delta)
+        model = self.taylor_model(lower[None], upper[None])  # a stack of one box
+        lowest = model.bound(-1).item()
+        highest = min(model.bound(+1).item(), self.definition.at_most)
+        return Interval(lowest, highest), model
+
+    def _objective(self, X: Array) -> tuple[float, Array | None]:
+        try:
+            return self.value_and_gradient(X, allow_corner=True)
+        except NoDerivativeError:  # Q is infinite there
+            return math.inf, None
+        except ValueError:  # Q is undefined there, so that data set is no part of the range
+            return math.nan, None

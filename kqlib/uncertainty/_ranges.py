@@ -1,4 +1,4 @@
-"""Bounded errors of any size: what values can the measure take inside the box X ± Δ?"""
+"""Bounded errors: what values can the measure take inside the box X ± Δ? Lessons 14 and 15."""
 
 import math
 import time
@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array, as_errors, require_count, require_positive
+from kqlib._numerics import BranchAndBound, has_known_form
 from kqlib._progress import tracked
 from kqlib.kernels import Kernel
-from kqlib.uncertainty._branch import End
+from kqlib.quality import Measure
 from kqlib.uncertainty._interval import Interval
-from kqlib.uncertainty._problem import Measure, Problem
+from kqlib.uncertainty._problem import Problem
 
-MAX_POINTS = 3_000
-MAX_CELLS = 300_000
+MAX_BOX_POINTS = 3_000
+MAX_BOX_CELLS = 300_000
 _BOUNDS = ["outer_lower", "attained_lower", "attained_upper", "outer_upper"]
 _HISTORY = [("boxes", int)] + [(name, float) for name in _BOUNDS]
 
@@ -75,9 +76,21 @@ def guaranteed_range(
     Attained:   [3.306, 4.938]
     Guaranteed: [3.276, 4.951]
     """
-    low, high = ends = _ends(measure, X, y, kernel, delta)
-    _bound_and_search(ends)
-    return GuaranteedRange(*_intervals(low, high), (low.search.best[1], high.search.best[1]))
+    problem, delta = _checked(measure, X, y, kernel, delta)
+    lowest = problem.search(delta, sign=-1)
+    highest = problem.search(delta, sign=+1)
+
+    # From outside: bounds that no data set in the box can pass.
+    bounds, _ = problem.bounds(delta)
+
+    # From inside: follow the gradient to data sets with a low and a high value.
+    lowest.run(until=bounds.lower)
+    highest.run(until=bounds.upper)
+    attained = Interval(lowest.value, highest.value)
+
+    # The computed values are rounded, so one may lie just outside the bounds on the exact ones.
+    outer = Interval(min(bounds.lower, attained.lower), max(bounds.upper, attained.upper))
+    return GuaranteedRange(outer, attained, witnesses=(lowest.point, highest.point))
 
 
 def exact_range(
@@ -106,63 +119,67 @@ def exact_range(
     require_positive("time_limit", time_limit, or_infinite=True)
     if max_boxes is not None:
         require_count("max_boxes", max_boxes, at_least=1)
-    deadline, most = time.monotonic() + time_limit, max_boxes or math.inf
-    low, high = ends = _ends(measure, X, y, kernel, delta)
-    low.deadline = high.deadline = deadline
-    n, d = low.problem.X.shape
-    batch = max(1, min(256, 100_000 // (n * (n + d * d))))  # as many as the cache holds
+    deadline = time.monotonic() + time_limit
+    most = max_boxes or math.inf
+    problem, delta = _checked(measure, X, y, kernel, delta)
+    low = BranchAndBound(problem.search(delta, -1), problem.taylor_model, 0.0)
+    high = BranchAndBound(
+        problem.search(delta, +1), problem.taylor_model, problem.definition.at_most
+    )
     boxes, history = 1, []
 
     def record() -> None:
         outer, attained = _intervals(low, high)
-        history.append((boxes, outer.lower, *attained, outer.upper))
+        history.append((boxes, outer.lower, attained.lower, attained.upper, outer.upper))
 
     with suppress(KeyboardInterrupt, TimeoutError):
-        _bound_and_search(ends)
-        for step in tracked(count(), "Branch and bound"):
-            unfinished = [end for end in ends if end.gap > tol and end.has_boxes]
+        # Begin as `guaranteed_range` does, with the whole box.
+        bounds, _ = problem.bounds(delta)
+        low.start_from(bounds.lower)
+        high.start_from(bounds.upper)
+        low.search.deadline = high.search.deadline = deadline
+        low.search.run(until=bounds.lower)
+        high.search.run(until=bounds.upper)
+
+        # Then let the two ends take turns at splitting their most promising boxes.
+        for turn in tracked(count(), "Branch and bound"):
+            unfinished = [end for end in (low, high) if end.gap > tol and end.has_boxes]
             if not unfinished or boxes >= most or time.monotonic() > deadline:
                 break
             record()
-            end = unfinished[step % len(unfinished)]
-            boxes += end.step(int(min(1 + boxes // 8, batch, most - boxes)), tol)
+            end = unfinished[turn % len(unfinished)]
+            at_once = min(1 + boxes // 8, most - boxes)  # many at once are quicker than one by one
+            boxes += end.step(int(at_once), tol)
     record()
-    witnesses, closed = (low.search.best[1], high.search.best[1]), max(low.gap, high.gap) <= tol
-    table = np.rec.fromrecords(history, dtype=_HISTORY)
-    return ExactRange(*_intervals(low, high), witnesses, closed, table)
+    return ExactRange(
+        *_intervals(low, high),
+        witnesses=(low.search.point, high.search.point),
+        closed=max(low.gap, high.gap) <= tol,
+        history=np.rec.fromrecords(history, dtype=_HISTORY),
+    )
 
 
-def _ends(
+def _checked(
     measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel, delta: ArrayLike
-) -> tuple[End, End]:
+) -> tuple[Problem, Array]:
+    """The problem, if its range can be guaranteed, and delta for each cell."""
     problem = Problem(measure, X, y, kernel)
-    if not problem.built_in:
+    if not has_known_form(kernel):
         raise ValueError(
             "A guarantee needs bounds on the kernel's derivatives, which are known only for "
             "kq.Linear, kq.Gaussian and kq.Polynomial with an offset of 0 or more. With another "
             "kernel, use kq.first_order_range or kq.monte_carlo, which give estimates."
         )
     n, d = problem.X.shape
-    if n > MAX_POINTS or n * d > MAX_CELLS:
+    if n > MAX_BOX_POINTS or n * d > MAX_BOX_CELLS:
         raise ValueError(
-            f"A guaranteed range is limited to {MAX_POINTS:,} points and {MAX_CELLS:,} cells, and "
-            f"X has {n:,} points and {n * d:,} cells. Use kq.first_order_range, or a sample."
+            f"A guaranteed range is limited to {MAX_BOX_POINTS:,} points and {MAX_BOX_CELLS:,} "
+            f"cells, and X has {n:,} points and {n * d:,} cells. Use kq.first_order_range, or a "
+            "sample."
         )
-    errors = as_errors("delta", delta, problem.X.shape)
-    return End(problem, errors, -1), End(problem, errors, +1)
+    return problem, as_errors("delta", delta, (n, d))
 
 
-def _bound_and_search(ends: tuple[End, End]) -> None:
-    model = ends[0].model_whole()
-    for end in ends:
-        end.bound_whole(model)
-    restarts = 4 if len(ends[0].problem.X) <= 200 else 1
-    climbs = [(end, start) for end in ends for start in end.search.starts(restarts)]
-    for end, start in tracked(climbs, "Searching the box", total=len(climbs)):
-        if end.gap > 0:
-            end.search.climb(start)
-
-
-def _intervals(low: End, high: End) -> tuple[Interval, Interval]:
-    """The outer and the attained interval. Q is never negative, so it is the size of a score."""
-    return Interval(abs(low.bound), high.bound), Interval(abs(low.attained), high.attained)
+def _intervals(low: BranchAndBound, high: BranchAndBound) -> tuple[Interval, Interval]:
+    """The outer and the attained interval. The lower end has maximised −Q, and Q is 0 or more."""
+    return Interval(abs(low.bound), high.bound), Interval(low.search.value, high.search.value)

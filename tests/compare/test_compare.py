@@ -15,11 +15,10 @@ from sklearn.svm import SVC
 
 import kqlib as kq
 from kqlib import viz
+from kqlib._numerics import Search
 from kqlib.compare import _auc, _verdict
 from kqlib.compare._contest import Contest
 from kqlib.compare._findings import agreement
-from kqlib.compare._proof import bound, least_gap
-from kqlib.uncertainty._search import Search
 
 MEASURES = {"KTA": kq.kta, "CSM": kq.csm, "FSM": kq.fsm}
 SIGN = {"KTA": 1, "CSM": 1, "FSM": -1}
@@ -159,10 +158,11 @@ def test_no_search_gets_below_the_proved_gap(seed, size):
 
         search = Search(minus_gap, X, delta)
         search.climb(X, steps=8)
-        proved = least_gap(*(bound(contest, measure, name, delta).model for name in (a, b)))
-        assert proved <= -search.best[0]
+        model_a, model_b = (_verdict._bounds(contest, measure, name, delta)[1] for name in (a, b))
+        proved = model_a.least_lead_over(model_b)
+        assert proved <= -search.value
         if size == 1e-3:
-            assert proved == pytest.approx(-search.best[0], abs=1e-4)
+            assert proved == pytest.approx(-search.value, abs=1e-4)
 
 
 def test_rounding_never_overturns_a_tie():
@@ -273,7 +273,7 @@ def test_a_kernel_with_corners_needs_no_gradient():
 
 
 def test_past_a_limit_the_notes_say_what_was_cut(monkeypatch):
-    monkeypatch.setattr(_verdict, "MAX_POINTS", 99)
+    monkeypatch.setattr(_verdict, "MAX_BOX_POINTS", 99)
     monkeypatch.setattr(_auc, "MAX_TRAINING", 30)
     sizes, fit = set(), kq.SVM.fit
     monkeypatch.setattr(kq.SVM, "fit", lambda svm, X, y: sizes.add(len(X)) or fit(svm, X, y))

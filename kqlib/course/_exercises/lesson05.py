@@ -195,7 +195,7 @@ EXERCISES = [
         view=_flat,
         tolerance=1e-3,
         points=3,
-        replaces=("SVM",),
+        replaces=("SVM", "solve_dual"),
     ),
     Exercise(
         "recover_hyperplane",
@@ -237,7 +237,7 @@ EXERCISES = [
         ),
         view=parts("w", "b"),
         tolerance=1e-4,
-        replaces=("SVM",),
+        replaces=("SVM", "solve_dual"),
     ),
     Question(
         "answer_half_the_norm",

@@ -204,7 +204,7 @@ EXERCISES = [
         ),
         tolerance=1e-5,
         points=3,
-        replaces=("SVM",),
+        replaces=("SVM", "solve_dual"),
     ),
     Question(
         "answer_slack_value",

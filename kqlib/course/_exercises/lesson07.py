@@ -190,7 +190,7 @@ EXERCISES = [
             "`kernel(X_new, X)` has a row for each new point and a column for each training point.",
             "Multiply that table by the vector `alpha * y` with `@`, and add b.",
         ),
-        replaces=("SVM",),
+        replaces=("SVM", "solve_dual"),
     ),
     Question(
         "answer_boundary_shape",

@@ -9,8 +9,7 @@ from kqlib.course._exercise import Exercise, Mistake
 from kqlib.course._exercises._samples import Rng, points
 from kqlib.course._outcome import Inputs, WrongFormError, as_numbers
 from kqlib.course._question import Question
-from kqlib.kernels import Gaussian
-from kqlib.mercer import mercer_test
+from kqlib.kernels import Gaussian, mercer_test
 
 
 def _two_tables(rng: Rng) -> Inputs:

@@ -1,0 +1,1 @@
+"""The SVM solved exactly, at any size and scale. Start at problem.py."""

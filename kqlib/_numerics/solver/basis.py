@@ -1,0 +1,86 @@
+"""The linear system of the free support vectors, kept solved as they come and go."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from kqlib._numerics.solver.matrix import Matrix
+from kqlib._numerics.solver.precision import FLOAT, Numbers
+
+
+class Basis:
+    """Affinely independent points, and a matrix W with WᵀW = H⁻¹, where H = K + ρ on them.
+
+    Adding a constant ρ to K changes nothing while Σβ = 0, and makes H invertible.
+    For f points, one more or one fewer costs O(f²), where starting afresh would cost O(f³).
+    """
+
+    def __init__(self, K: Matrix, candidates: Numbers) -> None:
+        """Take as many of the candidates as are independent."""
+        self.K = K
+        self.points = candidates[:0]
+        self.W = K.precision(np.zeros((0, 0)))
+        candidates = K.spanning(candidates)
+        if K.precision != FLOAT:
+            for j in candidates:
+                self.add(j)
+        elif len(candidates):
+            self._add_all_at_once(candidates)
+
+    def newton(self, descent: Numbers) -> Numbers:
+        """The step for these points with K·step = descent − a constant, and Σ step = 0."""
+        self.K.spend(3 * self.W.size)
+        W_descent = self.W @ descent[self.points]
+        W_ones = self.W.sum(axis=1)
+        constant = W_descent @ W_ones / (W_ones @ W_ones)
+        return _summing_to_zero((W_descent - W_ones * constant) @ self.W)
+
+    def add(self, j: int) -> Numbers | None:
+        """Add point j. If it depends on the others, return instead a step that leaves w alone."""
+        K, points = self.K, np.append(self.points, j)
+        K.spend(4 * len(points) ** 2)
+        column = K.block(points, points[-1:])[:-1, 0] + K.typical
+        # These weights give point j less its projection on the others, as in Gram–Schmidt.
+        weights = np.append(-(self.W @ column @ self.W), K.precision(1.0))
+        squared = K.squared_length(points, weights) + K.typical * weights.sum() ** 2
+        round_off = K.precision.eps * (K.size[points] @ np.abs(weights)) ** 2
+        if len(self.points) and not squared > round_off:
+            return _summing_to_zero(weights)
+        W = np.zeros((len(points), len(points)), self.W.dtype)
+        W[:-1, :-1] = self.W
+        W[-1] = weights / np.sqrt(squared)
+        self.points, self.W = points, W
+        return None
+
+    def remove(self, i: int) -> None:
+        """Make W's last row the only one that involves point i, and drop that row.
+
+        A Householder reflection along v does so, and leaves WᵀW as it was.
+        """
+        self.K.spend(8 * self.W.size)
+        others = self.points != i
+        v = self.W[:, others.argmin()].copy()
+        v[-1] += np.sqrt(v @ v) * (1 if v[-1] > 0 else -1)
+        W = self.W[:, others]
+        self.W = W[:-1] - np.outer(v[:-1], v @ W * (2 / (v @ v)))
+        self.points = self.points[others]
+
+    def _add_all_at_once(self, candidates: Numbers) -> None:
+        """What `add` would give, at LAPACK's speed: the inverse of a pivoted Cholesky factor."""
+        K = self.K
+        K.spend(len(candidates) ** 3 / 10)
+        size = K.size[candidates]
+        H = K.block(candidates, candidates)
+        H += K.typical
+        H /= size  # scaled to a diagonal near 1, so that one tolerance suits all the points
+        H /= size[:, None]
+        L, order, rank, _ = lapack.dpstrf(H.T, tol=1e-13, lower=True, overwrite_a=True)
+        inverse, _ = lapack.dtrtri(L[:rank, :rank], lower=True, overwrite_c=True)
+        self.points = candidates[order[:rank] - 1]  # LAPACK counts from 1
+        self.W = np.tril(inverse)
+        self.W /= K.size[self.points]
+
+
+def _summing_to_zero(step: Numbers) -> Numbers:
+    """Take the last bit of rounding out of Σ step."""
+    step[np.abs(step).argmax()] -= step.sum()
+    return step

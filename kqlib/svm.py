@@ -1,0 +1,212 @@
+"""The support vector machine: the dual QP of lessons 05 to 07, and a classifier built on it."""
+
+import dataclasses
+import math
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+from cvxopt import matrix, solvers
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from kqlib._inputs import Array, as_labels, as_points, require_positive
+from kqlib._numerics import DualProblem, NotSeparableError, is_precomputed, valid_gram_matrix
+from kqlib.kernels import Kernel, Linear
+
+__all__ = ["SVM", "NotSeparableError", "solve_dual"]
+
+_MAX_QP_POINTS = 2_000  # cvxopt's time grows as n³, and is already many seconds here
+# Stop on the relative duality gap alone. With a tiny C, any α at all has a tiny absolute gap.
+_OPTIONS = {"show_progress": False, "abstol": 0, "reltol": 1e-8}
+
+
+def solve_dual(K: ArrayLike, y: ArrayLike, C: float) -> Array:
+    """The multipliers α of the SVM with Gram matrix K and labels y, straight from cvxopt.
+
+        minimise    ½ Σᵢⱼ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ − Σᵢ αᵢ        ½ αᵀPα + qᵀα
+        subject to  0 ≤ αᵢ ≤ C                          Gα ≤ h
+                    Σᵢ αᵢ yᵢ = 0                        Aα = b_eq
+
+    `C=math.inf` is the hard margin. cvxopt stays just inside the limits, so a multiplier that
+    should be 0 is only tiny. It takes up to 2,000 points, and raises an error on data that are
+    too badly scaled for cvxopt. `SVM` has none of these shortcomings.
+
+    >>> X = np.array([[0, 0], [2, 0], [5, 1]])
+    >>> solve_dual(X @ X.T, [-1, 1, 1], C=10).round(3)
+    array([0.5, 0.5, 0. ])
+    """
+    K, y = _checked_dual(K, y, C)
+    n = len(y)
+
+    P = np.outer(y, y) * K
+    q = -np.ones(n)
+    G = np.vstack([-np.eye(n), np.eye(n)])
+    h = np.concatenate([np.zeros(n), np.full(n, C, dtype=float)])
+    if math.isinf(C):  # no cap: keep only the rows for α ≥ 0
+        G, h = G[:n], h[:n]
+    A = y.reshape(1, n)
+    b_eq = np.zeros(1)
+
+    with suppress(ValueError, ArithmeticError):  # cvxopt's own messages would not help
+        solution = solvers.qp(*map(matrix, (P, q, G, h, A, b_eq)), options=_OPTIONS)
+        alpha = np.ravel(solution["x"]).clip(0, C)
+        balanced = abs(alpha @ y) < 1e-6 * alpha.sum()
+        if solution["status"] == "optimal" and balanced:
+            return alpha
+    raise ValueError(
+        "cvxopt did not reach the optimum. Either C is infinite and the classes overlap, or K or "
+        "C is too large or too small for it. Standardise the features, or use kq.SVM."
+    )
+
+
+class SVM(ClassifierMixin, BaseEstimator):
+    """A support vector machine for two classes, with decision values exact to 1e-6.
+
+        minimise ½‖w‖² + C Σᵢ ξᵢ   subject to   yᵢ f(xᵢ) ≥ 1 − ξᵢ,  ξᵢ ≥ 0
+
+        f(x) = w·φ(x) + b = Σᵢ αᵢ yᵢ k(xᵢ, x) + b
+
+    It takes up to 10,000 points, or up to a million with few features and a linear or polynomial
+    kernel. A fit that cannot reach that accuracy warns or raises.
+
+    Parameters
+    ----------
+    kernel : a kqlib kernel, a function k(X, Y), or "precomputed"
+        With "precomputed", `fit` takes the Gram matrix, and `predict` the kernel values between
+        the new points (rows) and the training points (columns).
+    C : float
+        The price of slack. `math.inf` allows none: the hard margin.
+    warm_start : bool
+        Start from the last fit's α if the number of points is the same. The model is just as
+        exact, and comes much sooner after a small change, such as one point moved.
+
+    Attributes
+    ----------
+    classes_ : the two labels in sort order. The second is y = +1.
+    alpha_ : one multiplier per training point, from 0 to C, exactly 0 off the support.
+    support_, support_vectors_ : the indices with α > 0, and those rows of X.
+    intercept_ : b.
+    coef_ : w, of shape (d,). Linear kernel only.
+    margin_ : the full width 2/‖w‖. Infinite when w = 0.
+    slack_ : ξ, one per training point, exactly 0 where α < C.
+    kkt_residual_ : the worst breach of an optimality condition, in units of f.
+
+    Examples
+    --------
+    >>> svm = SVM(C=math.inf).fit([[0, 0], [2, 0], [5, 1]], ["no", "yes", "yes"])
+    >>> svm.support_, round(svm.margin_, 9), svm.predict([[3, 3]]).tolist()
+    (array([0, 1]), 2.0, ['yes'])
+    """
+
+    def __init__(
+        self, kernel: Kernel | str = Linear(), C: float = 1.0, warm_start: bool = False
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.warm_start = warm_start
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from points X of shape (n, d) and their n labels."""
+        X, y = self._training_data(X, y)  # checked, and with y as ±1
+        last_fit = getattr(self, "_solution", None) if self.warm_start else None
+        problem = DualProblem(X, y, self.kernel, self.C, last_fit)
+
+        # A small problem with moderate numbers goes to cvxopt just as in the lessons.
+        alpha = None
+        if problem.suits_plain_qp():
+            with suppress(ValueError):  # if cvxopt gives up, the next step manages without it
+                alpha = solve_dual(problem.K, y, self.C)
+
+        # cvxopt stops just short of the optimum, so go the rest of the way. With no alpha to
+        # start from, this first solves the same QP in a form that suits large or awkward data.
+        solution = problem.solve_exactly(start=alpha)
+
+        self.alpha_ = solution.alpha.copy()
+        self.support_ = solution.f.support.copy()  # where α > 0
+        self.support_vectors_ = X[self.support_]
+        self.intercept_ = solution.f.intercept()  # b, from f(xᵢ) = yᵢ where 0 < αᵢ < C
+        self.margin_ = 2 / solution.w_norm if solution.w_norm > 0 else math.inf
+        hinge_loss = np.maximum(0, 1 - y * solution.decision)  # `decision` holds each f(xᵢ)
+        self.slack_ = np.where(self.alpha_ == self.C, hinge_loss, 0.0)  # ξ is 0 unless α = C
+        self.kkt_residual_ = solution.kkt_residual
+        self._solution = solution
+        self._linear = type(self.kernel) is Linear  # only then is there a `coef_`
+        return self
+
+    @property
+    def coef_(self) -> Array:
+        """w = Σᵢ αᵢ yᵢ xᵢ"""
+        check_is_fitted(self)
+        if not self._linear:
+            raise AttributeError("coef_ exists only for kq.Linear(). Use decision_function.")
+        return self._solution.f.weights.astype(float)
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """f(x) = Σᵢ αᵢ yᵢ k(xᵢ, x) + b for each row of X: ±1 on the edges of the margin."""
+        check_is_fitted(self)
+        return self._solution.f(self._points(X, reset=False))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The second of `classes_` where f(x) > 0, and the first elsewhere."""
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def set_params(self, **params: Any) -> Self:
+        """Set `C`, `kernel`, or a setting of the kernel such as `kernel__sigma`."""
+        kernel = params.get("kernel", self.kernel)
+        if dataclasses.is_dataclass(kernel) and not isinstance(kernel, type):
+            for setting in dataclasses.fields(kernel):
+                if (name := f"kernel__{setting.name}") in params:
+                    # A kernel cannot be changed, so put a changed copy in its place.
+                    kernel = dataclasses.replace(kernel, **{setting.name: params.pop(name)})
+                    params["kernel"] = kernel
+        for name in params:
+            if name.startswith("kernel__") and not hasattr(kernel, "set_params"):
+                raise ValueError(f"Cannot set {name}: the kernel {kernel!r} has no such setting.")
+        return super().set_params(**params)
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        """Check the input, remember the two classes, and return X as an array and y as ±1."""
+        self.__dict__.pop("alpha_", None)  # a failed fit must not leave an old model in use
+        require_positive("C", self.C, or_infinite=True)
+        points = self._points(X, reset=True)
+        self.classes_, signs = as_labels(y, len(points))
+        column_or_1d(y, warn=True)  # scikit-learn expects a warning for a column of labels
+        if is_precomputed(self.kernel) and np.asarray(X).dtype == np.float32:
+            points = np.asarray(X)  # Mercer's test must know how coarsely K was rounded
+        return points, signs
+
+    def _points(self, X: ArrayLike, reset: bool) -> Array:
+        points = as_points(X)
+        validate_data(self, X, reset=reset, skip_check_array=True)  # feature names and count
+        return points
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "alpha_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.pairwise = is_precomputed(self.kernel)
+        return tags
+
+
+def _checked_dual(K: ArrayLike, y: ArrayLike, C: float) -> tuple[Array, Array]:
+    """Return K as floats, once it has passed Mercer's test, and y as ±1."""
+    require_positive("C", C, or_infinite=True)
+    rows, columns = as_points(K, "K").shape
+    if rows != columns:
+        raise ValueError(
+            f"K must be the square matrix of kernel values, but its shape is {(rows, columns)}. "
+            "Pass kernel(X), such as X @ X.T for the linear kernel."
+        )
+    if rows > _MAX_QP_POINTS:
+        raise ValueError(
+            f"kq.solve_dual is limited to {_MAX_QP_POINTS:,} points, and K has {rows:,}. "
+            "Use kq.SVM, whose alpha_ holds the same multipliers."
+        )
+    _, signs = as_labels(y, rows, "K")
+    return valid_gram_matrix(K, "precomputed"), signs
