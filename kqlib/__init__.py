@@ -32,7 +32,7 @@ from kqlib.capacity import (
     vc_confidence,
 )
 from kqlib.compare import Comparison, NoisyRanking, Verdict, compare_kernels
-from kqlib.data import Dataset, read_table
+from kqlib.data import Dataset
 from kqlib.kernels import (
     Gaussian,
     Kernel,
@@ -45,6 +45,7 @@ from kqlib.kernels import (
 from kqlib.quality import Scatter, csm, fsm, kta, scatter
 from kqlib.roc import RocCurve, RocStudy, roc_study
 from kqlib.svm import SVM, NotSeparableError, solve_dual
+from kqlib.tables import read_table
 from kqlib.uncertainty import (
     ErrorShares,
     ExactRange,

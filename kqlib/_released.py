@@ -6,6 +6,7 @@ such a module moves or is merged into another, give it a row in `MOVED`. Nothing
 
 import pkgutil
 import sys
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -13,6 +14,8 @@ from typing import Any
 # For each module that is gone: its names, each with its present place as "module:name". The name
 # there may differ. A package that is gone needs a row too, if only an empty one.
 MOVED: dict[str, dict[str, str]] = {
+    "kqlib.data._table": {},
+    "kqlib.data._table.read": {"read_table": "kqlib.tables:read_table"},
     "kqlib.evaluation": {
         "Comparison": "kqlib.compare:Comparison",
         "NoisyRanking": "kqlib.compare:NoisyRanking",
@@ -61,22 +64,26 @@ MOVED: dict[str, dict[str, str]] = {
     },
 }
 
+# Likewise for each module that is still there, but has lost names. Such a module also needs the
+# line `__getattr__, __dir__ = forwarding(__name__)`.
+LEFT: dict[str, dict[str, str]] = {
+    "kqlib.data": {"read_table": "kqlib.tables:read_table"},
+}
 
-class MovedModule(ModuleType):
-    """Stands in for a module that is gone. It imports a name only when that name is asked for."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "An old import path. Its names now live elsewhere in kqlib.")
-        self.__spec__ = ModuleSpec(name, loader=None)
-        self.__all__ = list(MOVED[name])
+def forwarding(path: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """A module's `__getattr__` and `__dir__`. An old name is imported only when it is asked for."""
+    places = (MOVED | LEFT)[path]
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in self.__all__:
-            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        return pkgutil.resolve_name(MOVED[self.__name__][name])
+    def get_attribute(name: str) -> Any:
+        if name not in places:
+            raise AttributeError(f"module {path!r} has no attribute {name!r}")
+        return pkgutil.resolve_name(places[name])
 
-    def __dir__(self) -> list[str]:
-        return self.__all__
+    def list_names() -> list[str]:
+        return [*vars(sys.modules[path]), *places]
+
+    return get_attribute, list_names
 
 
 def register_moved_modules() -> None:
@@ -85,8 +92,12 @@ def register_moved_modules() -> None:
     Python looks in `sys.modules` before it looks for a file. So an old path works even where its
     parent is no longer a package, but a single module.
     """
-    for path in MOVED:
-        sys.modules[path] = MovedModule(path)
+    for path, places in MOVED.items():
+        module: Any = ModuleType(path, "An old import path. Its names now live elsewhere in kqlib.")
+        module.__spec__ = ModuleSpec(path, loader=None)
+        module.__all__ = list(places)
+        module.__getattr__, module.__dir__ = forwarding(path)
+        sys.modules[path] = module
         parent, _, name = path.rpartition(".")
         if parent == "kqlib":  # so that `kqlib.evaluation` works after a bare `import kqlib`
-            setattr(sys.modules[parent], name, sys.modules[path])
+            setattr(sys.modules[parent], name, module)

@@ -14,7 +14,7 @@ import kqlib as kq
 ROOT = Path(__file__).parents[1]
 LAYERS = [  # a part may import those before it
     *("_released", "_words", "_progress", "_inputs", "_numerics", "kernels", "data", "svm"),
-    *("capacity", "quality", "uncertainty", "roc", "compare", "viz", "course"),
+    *("capacity", "quality", "uncertainty", "roc", "tables", "compare", "viz", "course"),
     *("cli", "__main__"),
 ]
 FUNCTIONS = {

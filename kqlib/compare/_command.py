@@ -15,7 +15,8 @@ from kqlib.compare._compare import compare_kernels
 from kqlib.compare._json import as_json
 from kqlib.compare._layout import Block, Heading, as_text
 from kqlib.compare._result import Comparison, summary
-from kqlib.data import Dataset, read_table
+from kqlib.data import Dataset
+from kqlib.tables import read_table
 
 MakeReport = Callable[[str, list[Block], Comparison], str]
 """From a title, a preface and a result to a page of HTML."""

@@ -1,10 +1,10 @@
 """Data for the lessons: toy sets as pairs (X, y), and real sets with their measurement errors."""
 
+from kqlib._released import forwarding
 from kqlib.data._dataset import Dataset
 from kqlib.data._dataset import Indices as Indices
 from kqlib.data._dataset import stratified_folds as stratified_folds
 from kqlib.data._real import breast_cancer, diabetes, iris
-from kqlib.data._table.read import read_table
 from kqlib.data._toy import (
     bowl,
     four_tables,
@@ -21,6 +21,8 @@ from kqlib.data._toy import (
     wave,
     xor,
 )
+
+__getattr__, __dir__ = forwarding(__name__)  # for read_table, which is in kqlib.tables
 
 __all__ = [
     "Dataset",

@@ -10,7 +10,7 @@ import pytest
 
 import kqlib as kq
 from kqlib import _released
-from kqlib._released import MOVED
+from kqlib._released import LEFT, MOVED
 
 ROOT = Path(kq.__file__).parents[1]
 
@@ -20,9 +20,9 @@ def reference(module, name):
     return f"c{module}\n{name}\n.".encode()
 
 
-@pytest.mark.parametrize("module", MOVED)
+@pytest.mark.parametrize("module", MOVED | LEFT)
 def test_a_pickle_finds_each_name_at_its_present_place(module):
-    for name, place in MOVED[module].items():
+    for name, place in (MOVED | LEFT)[module].items():
         assert pickle.loads(reference(module, name)) is pkgutil.resolve_name(place)
     assert not hasattr(sys.modules[module], "no_such_name")
 

@@ -54,11 +54,37 @@ def test_a_clean_file(read):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *[(name, "cp1252") for name in ("é", "µm", "Größe", "€", "Ãx", "plain")],
+        *[(name, "utf-8") for name in ("é", "花弁", "кот", "σ", "🐱")],
+        *[("花弁", encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32")],
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 20_000])
+def test_the_last_word_of_a_file_can_decide_its_encoding(read, name, encoding, rows):
+    data = read(("x,label\n" + "1.25,aardvark\n" * rows + f"2.5,{name}").encode(encoding))
+    assert data.class_names == ("aardvark", name)
+    assert len(data.notes) == (encoding == "cp1252" and not name.isascii())
+
+
+def test_ascii_that_ends_in_control_characters_needs_no_note(read):
+    for ending in ("\x1a", "\0" * 20):
+        data = read("x,label\n1.5,a\n2.5,b\n" + ending)
+        assert (data.X.tolist(), data.notes) == ([[1.5], [2.5]], ())
+
+
 SAVED_OTHERWISE = {  # the file, and what the notes must mention
     "BOM": (CLEAN.encode("utf-8-sig"), None),
     "UTF-16": (CLEAN.encode("utf-16"), None),
     "UTF-16 without BOM": (CLEAN.encode("utf-16-be"), None),
     "Windows-1252": (CLEAN.encode("cp1252"), "Windows-1252"),
+    "UTF-16, little-endian, without BOM": (CLEAN.encode("utf-16-le"), None),
+    "UTF-32": (CLEAN.encode("utf-32"), None),
+    "UTF-32 without BOM": (CLEAN.encode("utf-32-be"), None),
+    "Windows-1252 after a BOM": (b"\xef\xbb\xbf" + CLEAN.encode("cp1252"), "Windows-1252"),
+    "Ctrl-Z at the end": ((CLEAN + "\x1a").encode("cp1252"), "Windows-1252"),
     "CRLF": (CLEAN.replace("\n", "\r\n"), None),
     "CR": (CLEAN.replace("\n", "\r"), None),
     "sep line": ("sep=:\n" + CLEAN.replace(",", ":"), None),
@@ -168,6 +194,8 @@ BAD = [
     (HEADER, "no numbers"),
     ("", "is empty"),
     (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "Save it as xlsx"),
+    (b"\x1f\x8b\x08\0 gzip 1,2", "Save it as xlsx"),
+    (b"x,label\n1.5,\x81\n2.5,b\n", "Save it as xlsx"),
     (b"PK\x03\x04 cut short", "damaged"),
 ]
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from kqlib._inputs import require_count
 from kqlib._words import plural
-from kqlib.data._dataset import Dataset
-from kqlib.data._table.cells import MAX_BYTES, Column, find, require_small
-from kqlib.data._table.labels import find_label, read_labels
-from kqlib.data._table.layout import find_columns
-from kqlib.data._table.libsvm import is_libsvm, read_libsvm
-from kqlib.data._table.numerals import decimal_mark, read_numbers
-from kqlib.data._table.roles import error_table, find_features, is_error, pair_errors
-from kqlib.data._table.text import decode, text_rows
-from kqlib.data._table.workbook import workbook_rows
+from kqlib.data import Dataset
+from kqlib.tables._cells import MAX_BYTES, Column, find, require_small
+from kqlib.tables._labels import find_label, read_labels
+from kqlib.tables._layout import find_columns
+from kqlib.tables._libsvm import is_libsvm, read_libsvm
+from kqlib.tables._numerals import decimal_mark, read_numbers
+from kqlib.tables._roles import error_table, find_features, is_error, pair_errors
+from kqlib.tables._text import decode, text_rows
+from kqlib.tables._workbook import workbook_rows
 
 _Names = str | int | Iterable[str | int] | None
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from kqlib._inputs import Array
 from kqlib._words import plural
-from kqlib.data._table.cells import Column, fold, quote
-from kqlib.data._table.numerals import is_numeric, value_of
+from kqlib.tables._cells import Column, fold, quote
+from kqlib.tables._numerals import is_numeric, value_of
 
 _ERROR = re.compile(r"(.+?)[ _.-]+(sigma|delta)", re.IGNORECASE)
 _BRACKETS = re.compile(r" ?[(\[（]([^()\[\]（）]*)[)\]）]")

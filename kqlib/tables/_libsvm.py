@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.datasets import load_svmlight_file
 
 from kqlib._words import plural
-from kqlib.data._dataset import Dataset
-from kqlib.data._table.cells import Column, find, quote, require_small, sample
-from kqlib.data._table.labels import read_labels
-from kqlib.data._table.numerals import Number, parse, rounding
+from kqlib.data import Dataset
+from kqlib.tables._cells import Column, find, quote, require_small, sample
+from kqlib.tables._labels import read_labels
+from kqlib.tables._numerals import Number, parse, rounding
 
 
 def is_libsvm(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import zip_longest
 
 from kqlib._words import plural
-from kqlib.data._table.cells import (
+from kqlib.tables._cells import (
     Column,
     Row,
     fold,
@@ -14,9 +14,9 @@ from kqlib.data._table.cells import (
     require_small,
     sample,
 )
-from kqlib.data._table.labels import LABEL_NAMES
-from kqlib.data._table.numerals import is_number
-from kqlib.data._table.roles import is_id_name
+from kqlib.tables._labels import LABEL_NAMES
+from kqlib.tables._numerals import is_number
+from kqlib.tables._roles import is_id_name
 
 _UNIT = re.compile(
     r"|[-–—]|[(\[].*[)\]]|\S{0,4}[%°/²³^]\S{0,4}|[kcdmµμunM]?([mgslLVAWNJK]|Pa|Hz|mol)[23]?"

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kqlib._words import listed, plural
-from kqlib.data._table.cells import Column, fold, is_missing, quote, tidy
-from kqlib.data._table.numerals import value_of
+from kqlib.tables._cells import Column, fold, is_missing, quote, tidy
+from kqlib.tables._numerals import value_of
 
 LABEL_NAMES = {"label", "labels", "class", "target", "outcome", "diagnosis"}
 

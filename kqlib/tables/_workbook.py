@@ -12,7 +12,7 @@ from typing import Any
 
 from kqlib._progress import tracked
 from kqlib._words import listed, plural
-from kqlib.data._table.cells import (
+from kqlib.tables._cells import (
     MAX_BYTES,
     Row,
     fold,
@@ -20,7 +20,7 @@ from kqlib.data._table.cells import (
     require_small,
     tidy,
 )
-from kqlib.data._table.numerals import Stored, is_number
+from kqlib.tables._numerals import Stored, is_number
 
 _MAX_UNPACKED = 4 * MAX_BYTES
 

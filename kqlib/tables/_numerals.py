@@ -10,7 +10,7 @@ import numpy as np
 from kqlib._inputs import Array
 from kqlib._progress import tracked
 from kqlib._words import plural
-from kqlib.data._table.cells import Column, is_missing
+from kqlib.tables._cells import Column, is_missing
 
 _MARKS = {".": "point", ",": "comma"}
 _SIGNS = str.maketrans("−–－＋．，’", "---+.,'")

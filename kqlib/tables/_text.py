@@ -6,44 +6,45 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from kqlib.data._table.cells import MAX_CELLS, Row, quote, require_small, sample, tidy
-from kqlib.data._table.numerals import is_number
+import chardet
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+from kqlib.tables._cells import MAX_CELLS, Row, quote, require_small, sample, tidy
+from kqlib.tables._numerals import is_number
+
+_ENCODINGS = [
+    *("ascii", "cp1252", "utf-8"),
+    *("utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-32", "utf-32-le", "utf-32-be"),
+]
+_NOT_TEXT = (
+    "The file is neither an xlsx workbook nor text in UTF-8, UTF-16 or Windows-1252. "
+    "Save it as xlsx without a password, or as CSV in UTF-8."
+)
 
 
 def decode(content: bytes, notes: list[str]) -> str:
     """Return the text, with every line ending in a plain line feed."""
+    # UTF-8's byte order mark proves nothing: programs append Windows-1252 to files that have one.
+    content = content.removeprefix(codecs.BOM_UTF8)
+    found = chardet.detect(
+        content, include_encodings=_ENCODINGS, max_bytes=len(content), compat_names=False
+    )
+    # chardet names no encoding for a short file with a stray control character, such as the
+    # Ctrl-Z with which old programs end a file. Whether it is text is decided below.
+    encoding = found["encoding"] or "cp1252"
     try:
-        text = content.decode(_unicode_encoding(content))
-        garbled = False
+        text = content.decode(encoding)
     except UnicodeDecodeError:
-        text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-        garbled = "\ufffd" in text or "\0" in text
+        raise ValueError(_NOT_TEXT) from None
+
+    is_windows = encoding == "cp1252" and not text.isascii()
+    if re.search("[\x01-\x08]", text) or (is_windows and "\0" in text):
+        raise ValueError(_NOT_TEXT)
+    if is_windows:
         notes.append("Read the text as Windows-1252. If letters look wrong, save it as UTF-8.")
-    if garbled or re.search("[\x01-\x08]", text):
-        raise ValueError(
-            "The file is neither an xlsx workbook nor text in UTF-8, UTF-16 or Windows-1252. "
-            "Save it as xlsx without a password, or as CSV in UTF-8."
-        )
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\t ,;")
     require_small(rows=text.count("\n") + 1)
     return text
-
-
-def _unicode_encoding(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    even, odd = content[0:1000:2], content[1:1000:2]  # in UTF-16, half of each digit is a zero byte
-    if abs(even.count(0) - odd.count(0)) > len(even) / 2:
-        return "utf-16-be" if even.count(0) > odd.count(0) else "utf-16-le"
-    return "utf-8-sig"
 
 
 def text_rows(text: str) -> tuple[list[Row], str]:
