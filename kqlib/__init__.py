@@ -8,122 +8,25 @@
 Pictures and widgets are in `kqlib.viz`, and the exercise checks in `kqlib.course`.
 """
 
-from kqlib import data
-from kqlib._released import register_moved_modules
-from kqlib.capacity import (
-    Circles,
-    CubicBoundary,
-    Family,
-    Hyperplanes,
-    Impossible,
-    ModelSelection,
-    Polynomials,
-    Shattering,
-    ShatterSearch,
-    Sines,
-    TwoGaussians,
-    empirical_risk,
-    growth_table,
-    risk_bound,
-    sauer_bound,
-    search_shattered,
-    select_model,
-    shatter,
-    vc_confidence,
-)
-from kqlib.compare import Comparison, NoisyRanking, Verdict, compare_kernels
-from kqlib.data import Dataset
-from kqlib.kernels import (
-    Gaussian,
-    Kernel,
-    Linear,
-    MercerTest,
-    NotPositiveSemidefiniteError,
-    Polynomial,
-    mercer_test,
-)
-from kqlib.quality import Scatter, csm, fsm, kta, scatter
-from kqlib.roc import RocCurve, RocStudy, roc_study
-from kqlib.svm import SVM, NotSeparableError, solve_dual
-from kqlib.tables import read_table
-from kqlib.uncertainty import (
-    ErrorShares,
-    ExactRange,
-    GuaranteedRange,
-    Interval,
-    MonteCarlo,
-    PartitionReduction,
-    error_shares,
-    exact_range,
-    first_order_range,
-    first_order_std,
-    gradient,
-    guaranteed_range,
-    monte_carlo,
-    partition_reduction,
-)
+import pkgutil as _pkgutil
 
-register_moved_modules()
+import lazy_loader as _lazy_loader
+
+from kqlib import _released
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "SVM",
-    "Circles",
-    "Comparison",
-    "CubicBoundary",
-    "Dataset",
-    "ErrorShares",
-    "ExactRange",
-    "Family",
-    "Gaussian",
-    "GuaranteedRange",
-    "Hyperplanes",
-    "Impossible",
-    "Interval",
-    "Kernel",
-    "Linear",
-    "MercerTest",
-    "ModelSelection",
-    "MonteCarlo",
-    "NoisyRanking",
-    "NotPositiveSemidefiniteError",
-    "NotSeparableError",
-    "PartitionReduction",
-    "Polynomial",
-    "Polynomials",
-    "RocCurve",
-    "RocStudy",
-    "Scatter",
-    "ShatterSearch",
-    "Shattering",
-    "Sines",
-    "TwoGaussians",
-    "Verdict",
-    "compare_kernels",
-    "csm",
-    "data",
-    "empirical_risk",
-    "error_shares",
-    "exact_range",
-    "first_order_range",
-    "first_order_std",
-    "fsm",
-    "gradient",
-    "growth_table",
-    "guaranteed_range",
-    "kta",
-    "mercer_test",
-    "monte_carlo",
-    "partition_reduction",
-    "read_table",
-    "risk_bound",
-    "roc_study",
-    "sauer_bound",
-    "scatter",
-    "search_shattered",
-    "select_model",
-    "shatter",
-    "solve_dual",
-    "vc_confidence",
-]
+# The names are listed in __init__.pyi. Each is imported when it is first used, because loading
+# scikit-learn takes over a second, and `kqlib --help` should not wait for that.
+__getattr__, _, _names = _lazy_loader.attach_stub(__name__, __file__)
+
+# `kq.data` is the one module that is a public name itself.
+_modules = {module.name for module in _pkgutil.iter_modules(__path__)} - {"data"}
+__all__ = [name for name in _names if name not in _modules]
+
+
+def __dir__() -> list[str]:
+    return list({*globals(), *_names})
+
+
+_released.register_moved_modules()

@@ -51,11 +51,52 @@ def test_imports_go_one_way():
     graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
 
 
+def libraries_loaded_by(code):
+    """The top-level packages that a fresh Python has imported once it has run this code."""
+    report = "print(*{name.split('.')[0] for name in sys.modules}, file=sys.stderr)"
+    program = f"import sys\ntry:\n    {code}\nfinally:\n    {report}"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    return set(done.stderr.decode().split())
+
+
 def test_the_maths_loads_no_plotting_or_notebook_code():
-    code = "import sys, kqlib; print(*{name.split('.')[0] for name in sys.modules})"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    loaded = libraries_loaded_by("from kqlib import *")
     assert "cvxopt" in loaded
-    assert not {"matplotlib", "ipywidgets", "anywidget", "nbformat", "IPython"} & set(loaded)
+    assert not {"matplotlib", "ipywidgets", "anywidget", "nbformat", "IPython"} & loaded
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import kqlib, kqlib.evaluation; dir(kqlib)",
+        "from kqlib.cli import main; main(['--help'])",
+        "from kqlib.cli import main; main(['--version'])",
+        "from kqlib.cli import main; main(['compare', '--help'])",
+    ],
+)
+def test_nothing_heavy_is_loaded_before_it_is_used(code):
+    loaded = libraries_loaded_by(code)
+    assert "kqlib" in loaded
+    assert not {"numpy", "sklearn"} & loaded
+
+
+def test_the_grader_loads_the_maths_before_it_forks():
+    code = "from kqteach.grading.inside import warm_up; warm_up()"
+    assert {"cvxopt", "sklearn", "chardet"} <= libraries_loaded_by(code)
+
+
+def test_names_are_offered_for_completion_before_they_are_loaded():
+    offered = subprocess.check_output([sys.executable, "-c", "import kqlib; print(*dir(kqlib))"])
+    assert {*kq.__all__, "svm", "evaluation", "__version__"} <= set(offered.decode().split())
+
+
+def test_type_checkers_are_told_the_same_public_names():
+    stub = (ROOT / "kqlib" / "__init__.pyi").read_text(encoding="utf-8")
+    assert sorted(ast.literal_eval(stub.partition("__all__ = ")[2])) == sorted(kq.__all__)
+
+
+def test_data_is_the_only_module_among_the_public_names():
+    assert [name for name in kq.__all__ if inspect.ismodule(getattr(kq, name))] == ["data"]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -19,6 +19,7 @@ import numpy as np
 from IPython import get_ipython
 from IPython.display import JSON
 
+import kqlib
 from kqlib.course import VISIBLE_SEED, all_exercises, find, watch_for_tampering
 from kqteach.grading.results import Verdict
 
@@ -26,7 +27,9 @@ _MAX_FILE_BYTES = 200 * 10**6
 
 
 def warm_up() -> None:
-    """Import every check, and spare the garbage collector all that has been imported."""
+    """Import kqlib and every check, and spare the garbage collector all that is imported."""
+    for name in kqlib.__all__:  # `import kqlib` alone loads none of them
+        getattr(kqlib, name)
     all_exercises()
     gc.freeze()
 
