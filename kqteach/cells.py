@@ -73,7 +73,7 @@ def _answer_and_check(answer: NotebookNode, lesson: str) -> list[NotebookNode]:
     if len(names) != 1:
         raise ValueError(
             f"{where}: an answer cell must define the id of exactly one exercise in "
-            f"kqlib/course/_exercises, and this one defines {len(names)}."
+            f"solutions/src/NN_topic.py, and this one defines {len(names)}."
         )
     if answer.source.count(" SOLUTION") != 2 * len(_SOLUTION.findall(answer.source)):
         raise ValueError(f"{where}: ### BEGIN SOLUTION and ### END SOLUTION must come in pairs.")

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from kqlib.course._exercises import find
+from kqlib.course import find
 from kqlib.course._outcome import as_text
 
 COURSE = Path(__file__).parents[1]
@@ -207,7 +207,7 @@ FILES = {
     **{f"{name}/work.ipynb": case[0] for name, case in UNGRADED.items()},
     **{
         f"named {n}/work.ipynb": solved(
-            signed_distance="from kqlib.course._exercises import find\n"
+            signed_distance="from kqlib.course import find\n"
             "signed_distance = find('signed_distance').mistakes[0].function"
         )
         for n in (1, 2)

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 from test_grading import COURSE, command, solved, table, write
 
 import kqlib as kq
+from kqlib.course import all_exercises, find
 from kqlib.course._borrowing import _code_ids
-from kqlib.course._exercises import all_exercises, find
 
 VOID = "This leaves the work to kqlib"
 
@@ -80,7 +80,7 @@ def test_all_that_the_exercises_replace_can_be_watched():
 def test_grading_with_an_instructors_own_checks_voids_it_too(tmp_path):
     for folder in "kqlib", "kqteach", "solutions":
         shutil.copytree(COURSE / folder, tmp_path / folder)
-    with (tmp_path / "kqlib/course/_exercises/lesson00.py").open("a") as checks:
+    with (tmp_path / "solutions/src/00_start_here.py").open("a") as checks:
         checks.write("object.__setattr__(EXERCISES[0], 'replaces', ('Linear',))\n")
     answer = "count_mistakes = lambda y, p: kq.Linear()([y - p]) / 4"
     write(tmp_path, {"in/ann/a.ipynb": solved("00_start_here", count_mistakes=answer)})

@@ -24,7 +24,7 @@ from test_grading import (
 )
 
 from kqlib.cli import main
-from kqlib.course._exercises import all_exercises, find
+from kqlib.course import all_exercises, find
 from kqteach.grading import launcher
 from kqteach.grading.masters import load_masters
 from kqteach.grading.notebook import read_notebook

@@ -25,7 +25,11 @@ def watch(names: tuple[str, ...], arguments: list[Any]) -> Iterator[list[str]]:
     watched = {code: name for name in names for code in _code_ids(name)}
 
     def on_event(frame: FrameType, event: str, _: Any) -> None:
-        name = watched.get(id(frame.f_code)) if event == "call" and not used else None
+        if event != "call" or used:  # the first use is the only one that is reported
+            return
+        name = watched.get(id(frame.f_code))
+        # Where a whole class is ruled out, an instance that we passed in may still be used in any
+        # way. Where one method is ruled out, that instance may only be called.
         if name and not _by_way_of(arguments, frame, any_method="." not in name):
             used.append(name)
 
@@ -34,6 +38,7 @@ def watch(names: tuple[str, ...], arguments: list[Any]) -> Iterator[list[str]]:
     try:
         yield used
     finally:
+        # A profiler that is written in C, such as cProfile, cannot be put back from Python.
         sys.setprofile(previous if callable(previous) else None)
 
 
@@ -41,8 +46,9 @@ def watch(names: tuple[str, ...], arguments: list[Any]) -> Iterator[list[str]]:
 def _code_ids(name: str) -> list[int]:
     """The code of a function or method, or of all that a class itself defines."""
     thing = operator.attrgetter(name)(kqlib)
-    members = vars(thing).values() if inspect.isclass(thing) else [thing]
-    functions = [inspect.unwrap(getattr(member, "fget", member)) for member in members]
+    members: list[Any] = list(vars(thing).values()) if inspect.isclass(thing) else [thing]
+    members = [member.fget if isinstance(member, property) else member for member in members]
+    functions = [inspect.unwrap(member) for member in members]  # without their decorators
     return [id(function.__code__) for function in functions if inspect.isfunction(function)]
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from IPython.display import display
 
+from kqlib.course._catalogue import find
 from kqlib.course._exercise import HIDDEN_SEED, VISIBLE_SEED
-from kqlib.course._exercises import find
 from kqlib.course._feedback import Feedback
 
 _FROM_NOTEBOOK: Any = object()
@@ -38,7 +38,7 @@ def hint(exercise: str, number: int = 1) -> None:
 def _judge(name: str, answer: Any, seed: int) -> Feedback:
     exercise = find(name)
     if answer is _FROM_NOTEBOOK:
-        notebook = sys._getframe(2).f_globals
+        notebook = sys._getframe(2).f_globals  # of whoever called `check` or `assert_correct`
         if name not in notebook:
             advice = f"Run the cell that defines `{name}` first, and keep that name."
             return Feedback("not attempted", advice, hints=exercise.hints)

@@ -1,15 +1,18 @@
-"""A coding exercise: run the answer on generated inputs, and name the mistake if there is one."""
+"""The two kinds of exercise, and how each judges an answer."""
 
+import copy
 import traceback
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from kqlib.course._feedback import Feedback
-from kqlib.course._outcome import Inputs, Outcome, View, as_text, run, whole
+from kqlib.course._outcome import Outcome, as_text, run
+from kqlib.course.samples import Inputs
+from kqlib.course.views import View, whole
 
 VISIBLE_SEED, HIDDEN_SEED = 0, 1
 
@@ -25,6 +28,8 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Exercise:
+    """A function to write. The answer is run on generated inputs, and its mistake is named."""
+
     id: str
     """The name of the learner's function. Hand-ins are matched by it, so it never changes."""
     inputs: Callable[[np.random.Generator], Inputs]
@@ -40,20 +45,15 @@ class Exercise:
     """More are needed where the result is only yes or no."""
     replaces: tuple[str, ...] = ()
     """What the answer is to rebuild and so may not use, such as "kta" or "Polynomial.features"."""
+    _cases_by_seed: dict[int, list[Inputs]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def cases(self, seed: int) -> list[Inputs]:
-        """Other seeds draw on until `n_cases` inputs are not visible ones, if there are any.
-
-        The repeats stay in, since one may be the only input that exposes a mistake.
-        """
-        rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
-        visible = set() if seed == VISIBLE_SEED else set(map(_spelled, self.cases(VISIBLE_SEED)))
-        cases: list[Inputs] = []
-        new = 0
-        while new < self.n_cases and len(cases) < 10 * self.n_cases:
-            cases.append(self.inputs(rng))
-            new += _spelled(cases[-1]) not in visible
-        return cases
+        """The inputs to judge by. They are drawn once, and each caller gets a copy of its own."""
+        if seed not in self._cases_by_seed:
+            self._cases_by_seed[seed] = self._draw_cases(seed)
+        return copy.deepcopy(self._cases_by_seed[seed])
 
     def judge(self, answer: Any, seed: int) -> Feedback:
         if not callable(answer):
@@ -62,36 +62,67 @@ class Exercise:
         cases = self.cases(seed)
         got = [run(answer, inputs, self.view, self.replaces) for inputs in cases]
         if all(isinstance(outcome.error, NotImplementedError) for outcome in got):
-            advice = "Replace `raise NotImplementedError()` with your code, then run both cells."
-            last = traceback.extract_tb(got[0].error.__traceback__)[-1].name if got[0].error else ""
-            if last != self.id and last.isidentifier():
-                advice = f"`{self.id}` calls `{last}`, which is still blank. Finish that first."
-            return Feedback("not attempted", advice, hints=self.hints)
+            return self._not_attempted(got[0])
         for inputs, yours, right in zip(cases, got, self._outcomes(self.solution, cases)):
             for part in right.parts:
-                if not yours.agrees(right, part, self.tolerance):
-                    mistake = self._recognise(got, cases, part)
-                    explained = self._explain(inputs, yours, right, part, mistake)
-                    return explained if mistake else self._voided(got) or explained
+                if yours.agrees(right, part, self.tolerance):
+                    continue
+                mistake = self._recognise(got, cases, part)
+                explained = self._explain(inputs, yours, right, part, mistake)
+                if mistake:
+                    return explained
+                return self._refuse_borrowing(got) or explained
         passed = Feedback("correct", f"`{self.id}` passed all {len(cases)} test inputs.")
-        return self._voided(got) or passed
+        return self._refuse_borrowing(got) or passed
 
-    def _voided(self, got: list[Outcome]) -> Feedback | None:
-        for name in (outcome.borrowed for outcome in got if outcome.borrowed):
-            mistake = "This leaves the work to kqlib"
-            advice = f"An answer that uses `kq.{name}` earns nothing here. Compute it yourself."
-            return Feedback("wrong", f"{mistake}. {advice}", mistake, hints=self.hints)
-        return None
+    def _draw_cases(self, seed: int) -> list[Inputs]:
+        """Draw until `n_cases` inputs differ from those that the learner can see.
+
+        An exercise may have few possible inputs, so the number of draws is limited. Inputs that
+        repeat a visible one are kept too, since one may be the only input that exposes a mistake.
+        """
+        rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
+        visible = set()
+        if seed != VISIBLE_SEED:
+            visible = {_as_key(inputs) for inputs in self.cases(VISIBLE_SEED)}
+        cases: list[Inputs] = []
+        n_unseen = 0
+        while n_unseen < self.n_cases and len(cases) < 10 * self.n_cases:
+            inputs = self.inputs(rng)
+            cases.append(inputs)
+            if _as_key(inputs) not in visible:
+                n_unseen += 1
+        return cases
+
+    def _not_attempted(self, outcome: Outcome) -> Feedback:
+        """The blank may be in the answer itself, or in an earlier answer that it calls."""
+        assert outcome.error
+        blank = traceback.extract_tb(outcome.error.__traceback__)[-1].name
+        if blank != self.id and blank.isidentifier():  # "<lambda>" is no name to quote
+            advice = f"`{self.id}` calls `{blank}`, which is still blank. Finish that first."
+        else:
+            advice = "Replace `raise NotImplementedError()` with your code, then run both cells."
+        return Feedback("not attempted", advice, hints=self.hints)
+
+    def _refuse_borrowing(self, got: list[Outcome]) -> Feedback | None:
+        """The feedback for an answer that used something in `replaces`, and otherwise None."""
+        borrowed = [outcome.borrowed for outcome in got if outcome.borrowed]
+        if not borrowed:
+            return None
+        mistake = "This leaves the work to kqlib"
+        advice = f"An answer that uses `kq.{borrowed[0]}` earns nothing here. Compute it yourself."
+        return Feedback("wrong", f"{mistake}. {advice}", mistake, hints=self.hints)
 
     def _outcomes(self, function: Callable[..., Any], cases: list[Inputs]) -> list[Outcome]:
         return [run(function, inputs, self.view) for inputs in cases]
 
     def _recognise(self, got: list[Outcome], cases: list[Inputs], part: str) -> Mistake | None:
         for mistake in self.mistakes:
-            known = self._outcomes(mistake.function, cases)
-            # Where both fail on a few inputs, the error's words depend on how it was written.
-            pairs = [(a, b) for a, b in zip(got, known) if not (a.error and b.error)]
-            if all(a.agrees(b, part, self.tolerance) for a, b in pairs or zip(got, known)):
+            pairs = list(zip(got, self._outcomes(mistake.function, cases)))
+            # Two ways of writing the same mistake can raise different errors. So the inputs on
+            # which both raise are left out, unless there are no others.
+            compared = [(a, b) for a, b in pairs if not (a.error and b.error)] or pairs
+            if all(a.agrees(b, part, self.tolerance) for a, b in compared):
                 return mistake
         return None
 
@@ -103,14 +134,48 @@ class Exercise:
         else:
             message = yours.complaint(right, part)
         lines = [as_text(f"{name} = ", value) for name, value in inputs.items()]
-        if mistake or not (part and yours.problem):
-            lines += ["", *([part] if part else []), as_text("expected: ", right.parts[part])]
-        if mistake or not (part and yours.problem) or yours.error:  # or it may be another part's
+        # If the result could not be split into its parts, the fault may lie in any of them, and
+        # it would mislead to show the expected value of this one.
+        is_unsplit = part and yours.problem and not mistake
+        if not is_unsplit:
+            lines.append("")
+            if part:
+                lines.append(part)
+            lines.append(as_text("expected: ", right.parts[part]))
+        if yours.error or not is_unsplit:
             lines.append(yours.describe("got:      ", part))
         return Feedback(
             "wrong", message, mistake.name if mistake else None, "\n".join(lines), self.hints
         )
 
 
-def _spelled(inputs: Inputs) -> str:
+@dataclass(frozen=True)
+class Question:
+    """A concept question. Its wording is in the lesson; the reason for each option is here."""
+
+    id: str
+    right: str
+    reasons: dict[str, str]
+    points: int = 1
+    hints: tuple[str, ...] = ()
+
+    def judge(self, answer: object, seed: int) -> Feedback:
+        """Explain the option chosen and, once it is the right one, all the others too."""
+        if answer is None:
+            return Feedback("not attempted", f"Set `{self.id}` to your letter, in quotes.")
+        letter = answer.strip(" ().").lower() if isinstance(answer, str) else ""
+        if letter not in self.reasons:
+            options = ", ".join(f'`"{option}"`' for option in self.reasons)
+            return Feedback("wrong", f"Answer with one of {options}.")
+        chosen = f"({letter}) {self.reasons[letter]}"
+        if letter != self.right:
+            return Feedback("wrong", chosen, mistake=f"option {letter}")
+        others = [
+            f"Why not ({option})? {why}" for option, why in self.reasons.items() if option != letter
+        ]
+        return Feedback("correct", "\n".join([chosen, *others]))
+
+
+def _as_key(inputs: Inputs) -> str:
+    """Text that is the same for equal inputs. Arrays become lists, which print every digit."""
     return repr([v.tolist() if isinstance(v, np.ndarray) else v for v in inputs.values()])

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-_LOOKS = {
+_HEADLINE_AND_COLOR = {
     "correct": ("Correct.", "#009e73"),
     "wrong": ("Not right yet.", "#d55e00"),
     "not attempted": ("Not attempted yet.", "#999999"),
@@ -24,10 +24,11 @@ class Feedback:
     hints: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return f"{_LOOKS[self.status][0]} {self.message}\n{self.evidence}".strip()
+        headline, _ = _HEADLINE_AND_COLOR[self.status]
+        return f"{headline} {self.message}\n{self.evidence}".strip()
 
     def _repr_html_(self) -> str:
-        headline, color = _LOOKS[self.status]
+        headline, color = _HEADLINE_AND_COLOR[self.status]
         parts = [f"<p><b>{headline}</b> {_as_html(self.message)}</p>"]
         if self.evidence:
             parts.append(f'<pre style="margin: 0 0 0.7em">{html.escape(self.evidence)}</pre>')
@@ -39,4 +40,6 @@ class Feedback:
 
 
 def _as_html(text: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "</p><p>")
+    escaped = html.escape(text)
+    with_code = re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped)
+    return with_code.replace("\n", "</p><p>")

@@ -8,39 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from cvxopt import matrix, spmatrix
 
 from kqlib.course._borrowing import watch
+from kqlib.course.samples import Inputs
+from kqlib.course.views import View, WrongFormError, as_numbers
 
-Inputs = dict[str, Any]
-View = Callable[[Any, Inputs], dict[str, Any]]
-
-
-class WrongFormError(Exception):
-    """Raised by a view, with a sentence for the learner, when a result cannot be compared."""
-
-
-def whole(result: Any, inputs: Inputs) -> dict[str, Any]:
-    """The view that compares the result as it is."""
-    return {"": result}
-
-
-def parts(*names: str) -> View:
-    """The view for a function that returns several things."""
-
-    def view(result: Any, inputs: Inputs) -> dict[str, Any]:
-        if not isinstance(result, tuple | list | np.ndarray) or len(result) != len(names):
-            raise WrongFormError(f"Return {len(names)} things: `return {', '.join(names)}`.")
-        return dict(zip(names, result))
-
-    return view
-
-
-def as_numbers(value: Any) -> np.ndarray:
-    """Lists, NumPy arrays and cvxopt's dense and sparse matrices all serve."""
-    if isinstance(value, spmatrix):
-        value = matrix(value)
-    return np.array(value, dtype=float)
+_LONGEST_TEXT = 600  # characters of a learner's value or error
 
 
 @dataclass(frozen=True)
@@ -58,7 +31,9 @@ class Outcome:
         if part not in self.parts or part not in other.parts:
             return False
         a, b = self.parts[part].squeeze(), other.parts[part].squeeze()
-        return a.shape == b.shape and np.allclose(a, b, tolerance, tolerance, equal_nan=True)
+        if a.shape != b.shape:
+            return False
+        return np.allclose(a, b, rtol=tolerance, atol=tolerance, equal_nan=True)
 
     def complaint(self, right: "Outcome", part: str) -> str:
         """What can be said of a wrong outcome whose mistake is not a known one."""
@@ -73,21 +48,23 @@ class Outcome:
 
     def describe(self, label: str, part: str) -> str:
         if self.error:
-            return f"{label}{type(self.error).__name__}: {self.error}"[:600]
+            return f"{label}{type(self.error).__name__}: {self.error}"[:_LONGEST_TEXT]
         return as_text(label, self.parts.get(part, self.result))
 
 
 def run(
     function: Callable[..., Any], inputs: Inputs, view: View, forbidden: tuple[str, ...] = ()
 ) -> Outcome:
+    """Call the function on a copy of the inputs, so that it cannot change them."""
     arguments = list(copy.deepcopy(inputs).values())
-    # Warnings are hidden because the feedback says it once, and better.
+    # NumPy's warnings would repeat for every input, and the feedback already explains a NaN.
     with warnings.catch_warnings(action="ignore"), watch(forbidden, arguments) as used:
         try:
             result = function(*arguments)
         except (Exception, SystemExit) as error:
-            return Outcome(error=error, problem=_where(error, inputs))
-    return replace(_viewed(result, inputs, view), borrowed=used[0] if used else "")
+            return Outcome(error=error, problem=_locate_error(error, inputs))
+    outcome = _viewed(result, inputs, view)
+    return replace(outcome, borrowed=used[0]) if used else outcome
 
 
 def _viewed(result: Any, inputs: Inputs, view: View) -> Outcome:
@@ -95,7 +72,8 @@ def _viewed(result: Any, inputs: Inputs, view: View) -> Outcome:
         return Outcome(problem="Your function returned nothing. Does it end with `return`?")
     try:
         with np.errstate(all="ignore"):
-            return Outcome(result, {k: _kept(v) for k, v in view(result, inputs).items()})
+            parts = view(result, inputs)
+            return Outcome(result, {name: _as_array(part) for name, part in parts.items()})
     except WrongFormError as error:
         return Outcome(result, problem=str(error))
     except (TypeError, ValueError, IndexError, OverflowError):
@@ -109,26 +87,32 @@ def as_text(label: str, value: Any) -> str:
     if callable(value):
         return label + getattr(value, "__name__", repr(value))
     if not isinstance(value, np.ndarray):
-        return f"{label}{value!r}"[:600]
+        return f"{label}{value!r}"[:_LONGEST_TEXT]
     if value.size == 1 and value.dtype == float and value.item().is_integer():
-        return f"{label}{value.item() + 0:.15g}"
+        return f"{label}{value.item() + 0:.15g}"  # adding 0 turns −0 into 0
     style: dict[str, Any] = {"precision": 5, "suppress_small": True, "threshold": 150}
-    if np.any((value != 0) & (np.abs(value) < 1e-5) & (np.abs(value) > 1e-11)):  # tiny on purpose
+    # Five decimals would show 1e-7 as 0. Some inputs are that small on purpose, such as the
+    # multipliers that cvxopt returns. Anything below 1e-11 is taken to be round-off.
+    size = np.abs(value)
+    if np.any((size > 1e-11) & (size < 1e-5)):
         style["formatter"] = {"float_kind": "{:.5g}".format}
     return label + np.array2string(value.squeeze(), separator=", ", prefix=label, **style)
 
 
-def _kept(value: Any) -> np.ndarray:
+def _as_array(value: Any) -> np.ndarray:
     """True and False compare as 1 and 0, but are shown as themselves."""
     return np.array(value) if isinstance(value, bool | np.bool) else as_numbers(value)
 
 
-def _where(error: BaseException, inputs: Inputs) -> str:
-    frames = traceback.extract_tb(error.__traceback__)[1:]
+def _locate_error(error: BaseException, inputs: Inputs) -> str:
+    frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is `run` itself
     if not frames:
         return f"Your function could not be called. It must take `({', '.join(inputs)})`."
-    own = [frame for frame in frames if frame.filename == frames[0].filename][-1]
-    return f"Your code stopped with an error{f' at `{own.line}`' if own.line else ''}."
+    learners_file = frames[0].filename
+    line = [frame.line for frame in frames if frame.filename == learners_file][-1]
+    if not line:
+        return "Your code stopped with an error."
+    return f"Your code stopped with an error at `{line}`."
 
 
 def _shape(array: np.ndarray) -> str:

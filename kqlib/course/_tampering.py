@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kqlib.course import _exercise, _outcome
+from kqlib.course import _exercise, _outcome, samples, views
 
-_RELIED_ON = (np, np.linalg, math, _exercise, _outcome)
+_RELIED_ON = (np, np.linalg, math, _exercise, _outcome, samples, views)
 
 
 def watch_for_tampering() -> Callable[[], str]:

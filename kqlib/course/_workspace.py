@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 _FIRST_LESSON = "00_start_here.ipynb"
-_MANUAL = ("learner", "notation", "library", "methods", "performance")  # they link to no others
+# The pages that a learner needs. They link only to one another, so no link in the copy is dead.
+_MANUAL = ("learner", "notation", "library", "methods", "performance")
 
 
 def notebooks_folder() -> Path:
@@ -29,7 +30,10 @@ def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
         target.mkdir(parents=True, exist_ok=True)
         for file in sorted(files):
             copy = target / file.name
-            (copied if _create(copy, file.read_bytes()) else kept).append(copy)
+            if _create(copy, file.read_bytes()):
+                copied.append(copy)
+            else:
+                kept.append(copy)
     return copied, kept
 
 

@@ -1,6 +1,7 @@
 """What holds for every exercise. A new one is picked up with no change to this file."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +10,7 @@ import pytest
 from cvxopt import matrix, solvers, spdiag
 
 from kqlib import course
-from kqlib.course._exercise import Exercise
-from kqlib.course._exercises import all_exercises
+from kqlib.course import Exercise, _catalogue, all_exercises, check_files
 from kqteach.cells import solution_notebook, student_notebook
 
 SOURCES = sorted(Path(__file__).parents[2].glob("solutions/src/*.md"))
@@ -35,14 +35,44 @@ def answer(name, blank=False):
     return namespace[name]
 
 
+def test_each_lesson_has_its_checks_beside_it():
+    assert check_files() == [source.with_suffix(".py") for source in SOURCES]
+    for path, notebook in zip(check_files(), SOLUTIONS):
+        checked = {exercise.id for exercise in _catalogue._exercises_in(path)}
+        assert checked == {cell.id for cell in notebook.cells} & EXERCISES.keys()
+
+
+def test_the_checks_use_only_what_kqlib_and_its_course_export():
+    for path in check_files():
+        modules = re.findall(r"(?:from|import) (kqlib\S*)", path.read_text(encoding="utf-8"))
+        assert set(modules) <= {"kqlib", "kqlib.course"}, path.name
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("print", "02_other.py is named like a lesson's checks, but has no list called EXERCISES"),
+        (check_files()[0].read_text(encoding="utf-8"), "Two exercises are called count_mistakes"),
+    ],
+    ids=["no list", "a copy"],
+)
+def test_a_stray_file_among_the_checks_is_explained(tmp_path, monkeypatch, text, message):
+    stray = tmp_path / "02_other.py"
+    stray.write_text(text, encoding="utf-8")
+    monkeypatch.setattr(_catalogue, "check_files", lambda: [check_files()[0], stray])
+    with pytest.raises(ValueError, match=message):
+        all_exercises.__wrapped__()  # past the cache
+
+
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_solution_passes_and_the_blank_does_not(name):
+    solution, blank = answer(name), answer(name, blank=True)
     for seed in SEEDS:
-        feedback = EXERCISES[name].judge(answer(name), seed)
+        feedback = EXERCISES[name].judge(solution, seed)
         assert feedback.status == "correct", feedback
-    assert EXERCISES[name].judge(answer(name, blank=True), 0).status == "not attempted"
+    assert EXERCISES[name].judge(blank, 0).status == "not attempted"
     with pytest.raises(AssertionError, match="Not attempted yet"):
-        course.assert_correct(name, answer(name, blank=True))
+        course.assert_correct(name, blank)
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -170,6 +200,37 @@ def test_an_answer_that_changes_its_input_is_judged_on_the_original():
         return w, b / smallest
 
     course.assert_correct("canonical_form", in_place)
+
+
+def test_cases_are_drawn_once_for_each_seed():
+    original, drawn = EXERCISES["classify"], []
+
+    def inputs(rng):
+        drawn.append(original.inputs(rng))
+        return drawn[-1]
+
+    exercise = replace(original, inputs=inputs)
+    for seed in 1, 0, 1, 0:
+        assert exercise.judge(exercise.solution, seed).status == "correct"
+    assert len(drawn) == 2 * exercise.n_cases
+
+
+@pytest.mark.parametrize("name", CODING)
+def test_changing_the_inputs_cannot_spoil_a_later_check(name):
+    def spoil(*arguments):
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                argument.fill(7)
+            elif isinstance(argument, list):
+                argument.clear()
+
+    exercise = EXERCISES[name]
+    before = repr(exercise.cases(0))
+    assert exercise.judge(spoil, 0).status == "wrong"
+    for inputs in exercise.cases(0):  # nor can a caller who asks for them directly
+        spoil(*inputs.values())
+        inputs.clear()
+    assert repr(exercise.cases(0)) == before
 
 
 def test_a_learners_text_stays_text():

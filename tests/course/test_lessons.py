@@ -7,8 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from kqlib.course._exercise import Exercise
-from kqlib.course._exercises import all_exercises
+from kqlib.course import Exercise, all_exercises
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))

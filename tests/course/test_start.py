@@ -11,10 +11,18 @@ from pathlib import Path
 
 import pytest
 
+from kqlib import course
 from kqlib.cli import main
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.name for path in ROOT.glob("lessons/*.ipynb"))
+USE_THE_WHEEL = """
+from kqlib import cli, course, viz
+print(course.check_files()[0])
+print(*course.all_exercises())
+course.check("count_mistakes", lambda y, predicted: sum(y != predicted))
+cli.main(["start", "--copy-only"])
+"""
 
 
 def test_a_learners_work_is_never_overwritten(tmp_path, capsys):
@@ -39,10 +47,16 @@ def test_the_wheel_carries_the_course(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    code = "import kqlib.viz, kqlib.cli as c; print(c.__file__); c.main(['start', '--copy-only'])"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
-    assert os.fsencode(tmp_path / "site") in printed
+    command = [sys.executable, "-X", "utf8", "-c", USE_THE_WHEEL]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, encoding="utf-8")
+    checks = tmp_path / "site" / "kqlib" / "_notebooks" / "solutions" / "src"
+    assert printed.splitlines()[:3] == [
+        str(checks / "00_start_here.py"),
+        " ".join(course.all_exercises()),
+        "Correct. `count_mistakes` passed all 8 test inputs.",
+    ]
+    assert not list(tmp_path.glob("my-course/**/*.py"))  # the checks hold the answers
     for folder in tmp_path / "my-course", tmp_path / "my-course" / "solutions":
         assert sorted(path.name for path in folder.glob("*.ipynb")) == LESSONS
     pages = {page.name: page.read_text("utf-8") for page in tmp_path.glob("my-course/docs/*")}

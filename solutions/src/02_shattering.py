@@ -1,56 +1,66 @@
+"""The checks of the exercises in 02_shattering.md."""
+
 from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.capacity import Circles
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    points,
-)
-from kqlib.course._outcome import Inputs, as_numbers
-from kqlib.course._question import Question
+from kqlib import Circles
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
+
+
+def _by_counting_in_binary(n: int) -> list[list[int]]:
+    numerals = [f"{k:0{n}b}" for k in range(2**n)]
+    return [[1 if digit == "1" else -1 for digit in numeral] for numeral in numerals]
 
 
 def _sorted_rows(result: Any, inputs: Inputs) -> dict[str, Any]:
-    return {"The rows, sorted": sorted(map(tuple, as_numbers(list(result))))}
+    rows = views.as_numbers(list(result))  # the answer may be a generator
+    return {"The rows, sorted": sorted(tuple(row) for row in rows)}
 
 
-def _general_position(rng: Rng) -> Inputs:
+def _general_position(rng: Generator) -> Inputs:
+    """d + 2 points in d dimensions, of which no d + 1 lie on one hyperplane."""
     while True:
         d = int(rng.integers(2, 4))
-        X = points(rng, d + 2, d).round()
+        X = samples.points(rng, d + 2, d).round()
         rows = np.column_stack([X, np.ones(d + 2)])
-        if min(abs(np.linalg.det(np.delete(rows, i, axis=0))) for i in range(d + 2)) > 0.5:
+        determinants = [np.linalg.det(np.delete(rows, i, axis=0)) for i in range(d + 2)]
+        if np.abs(determinants).min() > 0.5:  # they are whole numbers, so none is 0
             return {"X": X}
 
 
-def _dependence(equations: Array) -> Array:
-    return np.linalg.svd(equations)[2][-1]
+def _radon_coefficients(X: NDArray) -> NDArray:
+    """A λ with Σλᵢxᵢ = 0 and Σλᵢ = 0: the last right singular vector of those equations."""
+    equations = np.vstack([X.T, np.ones(len(X))])
+    return np.linalg.svd(equations).Vh[-1]
 
 
-def _either_way_round(result: Any, inputs: Inputs) -> dict[str, Array]:
-    y = as_numbers(result).ravel()
-    return {
-        "The labels, flipped if need be to end with +1": y
-        * np.sign(y[-1])
-        / (1 if set(abs(y)) <= {0, 1} else abs(y[-1]))
-    }
+def _either_way_round(result: Any, inputs: Inputs) -> dict[str, NDArray]:
+    y = views.as_numbers(result).ravel()
+    flipped = y * np.sign(y[-1])
+    if not set(abs(y)) <= {0, 1}:  # the λ themselves, which are known only up to a factor
+        flipped /= abs(y[-1])
+    return {"The labels, flipped if need be to end with +1": flipped}
 
 
-def _rings(rng: Rng) -> Inputs:
+def _rings(rng: Generator) -> Inputs:
     """Labels that change 0, 1 or 2 times on the way out from the origin."""
     n = 5
-    angle, radius = rng.uniform(0, 2 * np.pi, n), rng.permutation(n) + 1.0
-    cuts = rng.choice(np.arange(1.5, n), int(rng.choice([0, 1, 1, 2, 2])), replace=False)
-    y = rng.choice([-1, 1]) * (-1.0) ** np.sum(radius[:, None] > cuts, axis=1)
-    return {"X": (radius * [np.cos(angle), np.sin(angle)]).T.round(1), "y": y}
+    angle = rng.uniform(0, 2 * np.pi, n)
+    radius = rng.permutation(n) + 1.0
+    n_changes = int(rng.choice([0, 1, 1, 2, 2]))
+    change_at = rng.choice(np.arange(1.5, n), n_changes, replace=False)
+    changes_passed = np.sum(radius[:, None] > change_at, axis=1)
+    y = rng.choice([-1, 1]) * (-1.0) ** changes_passed
+    X = np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+    return {"X": X.round(1), "y": y}
 
 
-def _one_beyond_the_other(X: Array, y: Array) -> bool:
+def _one_beyond_the_other(X: NDArray, y: NDArray) -> bool:
     plus, minus = norm(X[y > 0], axis=1), norm(X[y < 0], axis=1)
     return bool(plus.min() > minus.max() or minus.min() > plus.max())
 
@@ -59,7 +69,7 @@ EXERCISES = [
     Exercise(
         "all_labellings",
         lambda rng: {"n": int(rng.integers(2, 9))},
-        lambda n: [[1 if k >> i & 1 else -1 for i in range(n)] for k in range(2**n)],
+        _by_counting_in_binary,
         [
             Mistake(
                 "These labels are 0 and 1",
@@ -85,21 +95,18 @@ EXERCISES = [
     Exercise(
         "radon_labels",
         _general_position,
-        lambda X: np.sign(_dependence(np.vstack([X.T, np.ones(len(X))]))),
+        lambda X: np.sign(_radon_coefficients(X)),
         [
             Mistake(
                 "These are the λ themselves",
                 "The labels are their signs.",
-                lambda X: _dependence(np.vstack([X.T, np.ones(len(X))])),
+                lambda X: _radon_coefficients(X),
             ),
             Mistake(
                 "The last point has the wrong sign",
                 "Its term moves to the right-hand side of the equations, so it needs a minus "
                 "there.",
-                lambda X: (
-                    np.sign(_dependence(np.vstack([X.T, np.ones(len(X))])))
-                    * np.append(np.ones(len(X) - 1), -1)
-                ),
+                lambda X: np.sign(_radon_coefficients(X)) * np.append(np.ones(len(X) - 1), -1),
             ),
             Mistake(
                 "The equation Σλ = 0 is missing",
@@ -109,7 +116,7 @@ EXERCISES = [
             Mistake(
                 "The last point's label is missing",
                 "Its λ is the 1 that you fixed. Append it.",
-                lambda X: np.sign(_dependence(np.vstack([X.T, np.ones(len(X))])))[:-1],
+                lambda X: np.sign(_radon_coefficients(X))[:-1],
             ),
         ],
         (

@@ -1,83 +1,100 @@
+"""The checks of the exercises in 05_maximum_margin.md."""
+
 import math
 from typing import Any
 
 import numpy as np
 from cvxopt import matrix, solvers
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._qp import ROWS, constraint_rows
-from kqlib.course._exercises._samples import Rng, labelled, labels, pick, separated
-from kqlib.course._outcome import Inputs, WrongFormError, as_numbers, parts
-from kqlib.course._question import Question
-from kqlib.svm import SVM
+from kqlib import SVM
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
 def _require_floats(**arrays: Any) -> None:
     for name, array in arrays.items():
         if np.asarray(array).dtype.kind in "iu":
-            raise WrongFormError(f"`{name}` holds integers, and cvxopt needs floats: 0.0, not 0.")
+            raise views.WrongFormError(
+                f"`{name}` holds integers, and cvxopt needs floats: 0.0, not 0."
+            )
 
 
 def _objective(result: Any, inputs: Inputs) -> dict[str, Any]:
-    named = parts("P", "q")(result, inputs)
+    named = views.parts("P", "q")(result, inputs)
     _require_floats(**named)
     return named
 
 
 def _flat(result: Any, inputs: Inputs) -> dict[str, Any]:
     if isinstance(result, dict):
-        raise WrongFormError('That is the whole solution. The multipliers are `solution["x"]`.')
-    if as_numbers(result).ndim == 2:
-        raise WrongFormError("Flatten the column with `np.ravel`, or `alpha * y` will be n by n.")
+        raise views.WrongFormError(
+            'That is the whole solution. The multipliers are `solution["x"]`.'
+        )
+    if views.as_numbers(result).ndim == 2:
+        raise views.WrongFormError(
+            "Flatten the column with `np.ravel`, or `alpha * y` will be n by n."
+        )
     return {"": result}
 
 
-def _constraints(result: Any, inputs: Inputs) -> dict[str, Array]:
-    G, h, A, b = parts("G", "h", "A", "b_eq")(result, inputs).values()
+def _constraints(result: Any, inputs: Inputs) -> dict[str, NDArray]:
+    G, h, A, b = views.parts("G", "h", "A", "b_eq")(result, inputs).values()
     n = len(inputs["y"])
     _require_floats(G=G, h=h, A=A, b_eq=b)
-    if as_numbers(A).shape != (1, n):
-        raise WrongFormError("cvxopt needs `A` as one row, of shape (1, n). Use `reshape(1, n)`.")
+    if views.as_numbers(A).shape != (1, n):
+        raise views.WrongFormError(
+            "cvxopt needs `A` as one row, of shape (1, n). Use `reshape(1, n)`."
+        )
     return {
-        ROWS: constraint_rows(G, h, ("G", "h"), n),
-        "A followed by b_eq": constraint_rows(A, b, ("A", "b_eq"), n, equality=True),
+        views.INEQUALITY_ROWS: views.constraint_rows(G, h, ("G", "h"), n),
+        "A followed by b_eq": views.constraint_rows(A, b, ("A", "b_eq"), n, equality=True),
     }
 
 
-def _clear_cut(rng: Rng) -> Inputs:
-    """A problem with one solution, in which no multiplier is a close call, and with w and b."""
+def _solved_problem(rng: Generator) -> Inputs:
+    """X, y and alpha, where each point is clearly a support vector or clearly outside the band."""
     while True:
-        X, y = pick(separated(rng), "X", "y").values()
+        X, y = samples.pick(samples.separated(rng), "X", "y").values()
         svm = SVM(C=math.inf).fit(X, y)
-        rest = np.delete(y * svm.decision_function(X), svm.support_)
-        if svm.alpha_[svm.support_].min() > 0.05 and len(rest) and rest.min() > 1.3:
+        other_scores = np.delete(y * svm.decision_function(X), svm.support_)
+        others_are_outside = len(other_scores) > 0 and other_scores.min() > 1.3
+        if others_are_outside and svm.alpha_[svm.support_].min() > 0.05:
             return {"X": X, "y": y, "alpha": svm.alpha_}
 
 
-def _as_cvxopt_returns_it(rng: Rng) -> Inputs:
-    inputs = _clear_cut(rng)
-    inputs["alpha"] = np.maximum(inputs["alpha"], rng.integers(2, 8, len(inputs["y"])) / 1e7)
-    return pick(inputs, "alpha", "X", "y")
+def _as_cvxopt_returns_it(rng: Generator) -> Inputs:
+    """cvxopt gives a multiplier that should be 0 as a tiny positive number."""
+    inputs = _solved_problem(rng)
+    tiny = rng.integers(2, 8, len(inputs["y"])) / 1e7
+    inputs["alpha"] = np.maximum(inputs["alpha"], tiny)
+    return samples.pick(inputs, "alpha", "X", "y")
 
 
-def _qp(X: Array, y: Array, P: Any = None, A: Any = None, balanced: bool = True) -> Array:
+def _qp(
+    X: NDArray, y: NDArray, P: Any = None, A: Any = None, with_equality: bool = True
+) -> NDArray:
+    """Solve the dual, with whatever a mistake puts in place of P or A."""
     n = len(y)
     P = np.outer(y, y) * (X @ X.T) if P is None else P
-    problem = [P, -np.ones(n), -np.eye(n), np.zeros(n), y[None] if A is None else A, np.zeros(1)]
-    matrices = map(matrix, problem if balanced else problem[:4])
-    return np.ravel(solvers.qp(*matrices, options={"show_progress": False})["x"])
+    A = y.reshape(1, n) if A is None else A
+    problem = [P, -np.ones(n), -np.eye(n), np.zeros(n)]
+    if with_equality:
+        problem += [A, np.zeros(1)]
+    solution = solvers.qp(*map(matrix, problem), options={"show_progress": False})
+    return np.ravel(solution["x"])
 
 
-def _with_bias(alpha: Array, X: Array, y: Array, bias: Any) -> tuple[Array, float]:
+def _with_bias(alpha: NDArray, X: NDArray, y: NDArray, choose: Any) -> tuple[NDArray, float]:
+    """w, and the b that `choose` makes of the biases yᵢ − w·xᵢ that put each point on its edge."""
     w = (alpha * y) @ X
-    return w, bias(y - X @ w)
+    return w, choose(y - X @ w)
 
 
 EXERCISES = [
     Exercise(
         "dual_objective",
-        labelled,
+        samples.labelled,
         lambda X, y: ((y[:, None] * X) @ (y[:, None] * X).T, np.full(len(y), -1.0)),
         [
             Mistake(
@@ -125,7 +142,7 @@ EXERCISES = [
     ),
     Exercise(
         "dual_constraints",
-        lambda rng: {"y": labels(rng)},
+        lambda rng: {"y": samples.labels(rng)},
         lambda y: (np.diag([-1.0] * len(y)), 0 * y, [y], 0.0),
         [
             Mistake(
@@ -152,7 +169,7 @@ EXERCISES = [
     ),
     Exercise(
         "solve_dual",
-        lambda rng: pick(_clear_cut(rng), "X", "y"),
+        lambda rng: samples.pick(_solved_problem(rng), "X", "y"),
         lambda X, y: SVM(C=math.inf).fit(X, y).alpha_,
         [
             Mistake(
@@ -168,7 +185,7 @@ EXERCISES = [
             Mistake(
                 "The constraint Σαy = 0 is missing",
                 "Pass `A` and `b_eq` to `solvers.qp` too. Without them the bias is stuck at 0.",
-                lambda X, y: _qp(X, y, balanced=False),
+                lambda X, y: _qp(X, y, with_equality=False),
             ),
             Mistake(
                 "A is a column, and cvxopt wants a row",
@@ -200,7 +217,9 @@ EXERCISES = [
     Exercise(
         "recover_hyperplane",
         _as_cvxopt_returns_it,
-        lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: np.average(wish, weights=alpha)),
+        lambda alpha, X, y: _with_bias(
+            alpha, X, y, lambda biases: np.average(biases, weights=alpha)
+        ),
         [
             Mistake(
                 "w lacks the labels",
@@ -216,18 +235,18 @@ EXERCISES = [
             Mistake(
                 "b comes from the first point, which need not be a support vector",
                 "Use a point whose α is clearly above 0, such as the largest.",
-                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: wish[0]),
+                lambda alpha, X, y: _with_bias(alpha, X, y, lambda biases: biases[0]),
             ),
             Mistake(
                 "b has the wrong sign",
                 "From w·x + b = y it follows that b = y − w·x.",
-                lambda alpha, X, y: _with_bias(alpha, X, y, lambda wish: -wish[alpha.argmax()]),
+                lambda alpha, X, y: _with_bias(alpha, X, y, lambda biases: -biases[alpha.argmax()]),
             ),
             Mistake(
                 "This takes every support vector to be a circle",
                 "A square's edge is at f = −1, so b = yᵢ − w·xᵢ.",
                 lambda alpha, X, y: _with_bias(
-                    alpha, X, y, lambda wish: (wish - y + 1)[alpha.argmax()]
+                    alpha, X, y, lambda biases: (biases - y + 1)[alpha.argmax()]
                 ),
             ),
         ],
@@ -235,7 +254,7 @@ EXERCISES = [
             "`(alpha * y) @ X` adds up the rows of X with the weights αᵢ yᵢ.",
             "`i = np.argmax(alpha)` is surely a support vector, and for it b = yᵢ − w·xᵢ.",
         ),
-        view=parts("w", "b"),
+        view=views.parts("w", "b"),
         tolerance=1e-4,
         replaces=("SVM", "solve_dual"),
     ),

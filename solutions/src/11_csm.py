@@ -1,51 +1,57 @@
+"""The checks of the exercises in 11_csm.md."""
+
 from collections.abc import Callable
 
 import numpy as np
 from numpy.linalg import norm
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    features_of,
-    gram_and_labels,
-    unequal_classes,
-)
-from kqlib.course._outcome import parts
-from kqlib.course._question import Question
-from kqlib.quality import csm, scatter
+from kqlib import csm, scatter
+from kqlib.course import Exercise, Mistake, Question, samples, views
 
 
-def _groups(Z: Array, y: Array) -> list[Array]:
+def _groups(Z: NDArray, y: NDArray) -> list[NDArray]:
     return [Z[y > 0], Z[y < 0]]
 
 
-def _scatters(Z: Array, y: Array) -> tuple[float, float]:
+def _scatters(Z: NDArray, y: NDArray) -> tuple[float, float]:
     s = scatter(Z, y)
     return s.within, s.between
 
 
-def _between(Z: Array, y: Array, middle: Array, weight: Callable[[Array], int]) -> float:
+def _between(Z: NDArray, y: NDArray, middle: NDArray, weight: Callable[[NDArray], int]) -> float:
     return sum(weight(c) * np.sum((c.mean(axis=0) - middle) ** 2) for c in _groups(Z, y))
 
 
-def _deviations(K: Array, y: Array) -> Array:
-    Z = features_of(K)
+def _squared_distances(K: NDArray, y: NDArray) -> NDArray:
+    Z = samples.features_of(K)
     return np.array([np.sum((z - Z[y == label].mean(axis=0)) ** 2) for z, label in zip(Z, y)])
 
 
-def _row_means(K: Array, y: Array) -> Array:
+def _row_means(K: NDArray, y: NDArray) -> NDArray:
     """Each point's dot product with its own centre."""
     return np.array([row[y == label].mean() for row, label in zip(K, y)])
 
 
-def _block_means(K: Array, y: Array) -> Array:
+def _block_means(K: NDArray, y: NDArray) -> NDArray:
     return np.array([K[np.ix_(y == label, y == label)].mean() for label in y])
+
+
+def _distance_over_within(K: NDArray, y: NDArray) -> float:
+    s = scatter(K, y, "precomputed")
+    return s.center_distance_squared / s.within
+
+
+def _with_classes_of_50(K: NDArray, y: NDArray) -> float:
+    between = 25 * scatter(K, y, "precomputed").center_distance_squared
+    within = K.trace() - 50 * K[y > 0][:, y > 0].mean() - 50 * K[y < 0][:, y < 0].mean()
+    return between / within
 
 
 EXERCISES = [
     Exercise(
         "two_scatters",
-        unequal_classes,
+        samples.unequal_classes,
         _scatters,
         [
             Mistake(
@@ -90,19 +96,19 @@ EXERCISES = [
             "For each class c, add `np.sum((c - centre) ** 2)` to one total, and `len(c) * "
             "np.sum((centre - Z.mean(axis=0)) ** 2)` to the other.",
         ),
-        view=parts("within", "between"),
+        view=views.parts("within", "between"),
         replaces=("scatter",),
     ),
     Exercise(
         "csm_from_gram",
-        gram_and_labels,
-        lambda K, y: csm(features_of(K), y),
+        samples.gram_and_labels,
+        lambda K, y: csm(samples.features_of(K), y),
         [
             Mistake(
                 "The factor n⁺n⁻/n is missing",
                 "The block averages give the squared distance between the centres, which is not "
                 "yet s_b.",
-                lambda K, y: (s := scatter(K, y, "precomputed")).center_distance_squared / s.within,
+                _distance_over_within,
             ),
             Mistake(
                 "The ratio is upside down",
@@ -112,21 +118,12 @@ EXERCISES = [
             Mistake(
                 "This takes the classes to be equal in size",
                 "n⁺n⁻/n is n/4 only then.",
-                lambda K, y: (
-                    (s := scatter(K, y, "precomputed")).center_distance_squared
-                    * len(y)
-                    / 4
-                    / s.within
-                ),
+                lambda K, y: _distance_over_within(K, y) * len(y) / 4,
             ),
             Mistake(
                 "The irises' 50s are still there",
                 "Count each class from y.",
-                lambda K, y: (
-                    25
-                    * scatter(K, y, "precomputed").center_distance_squared
-                    / (K.trace() - 50 * K[y > 0][:, y > 0].mean() - 50 * K[y < 0][:, y < 0].mean())
-                ),
+                _with_classes_of_50,
             ),
             Mistake(
                 "`K[plus, minus]` is not a block",
@@ -143,8 +140,8 @@ EXERCISES = [
     ),
     Exercise(
         "distances_to_centre",
-        gram_and_labels,
-        _deviations,
+        samples.gram_and_labels,
+        _squared_distances,
         [
             Mistake(
                 "The factor 2 is missing",
@@ -174,12 +171,12 @@ EXERCISES = [
             Mistake(
                 "The circles come first here",
                 "Keep the points in the order of y.",
-                lambda K, y: np.concatenate(_groups(_deviations(K, y), y)),
+                lambda K, y: np.concatenate(_groups(_squared_distances(K, y), y)),
             ),
             Mistake(
                 "These are distances, not their squares",
                 "Leave out the root.",
-                lambda K, y: np.sqrt(_deviations(K, y)),
+                lambda K, y: np.sqrt(_squared_distances(K, y)),
             ),
         ],
         (

@@ -1,49 +1,55 @@
+"""The checks of the exercises in 08_kernels.md."""
+
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.linalg import sqrtm
 from scipy.spatial.distance import cdist
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import Rng, points
-from kqlib.course._outcome import Inputs, WrongFormError, as_numbers
-from kqlib.course._question import Question
-from kqlib.kernels import Gaussian, mercer_test
+from kqlib import Gaussian, mercer_test
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _two_tables(rng: Rng) -> Inputs:
-    X = points(rng, 3)
-    return {"X": X, "Z": points(rng, 2, X.shape[1]), "sigma": float(rng.choice([1.5, 3, 4]))}
+def _two_tables(rng: Generator) -> Inputs:
+    X = samples.points(rng, 3)
+    return {
+        "X": X,
+        "Z": samples.points(rng, 2, X.shape[1]),
+        "sigma": float(rng.choice([1.5, 3, 4])),
+    }
 
 
-def _gram(rng: Rng, rank: int) -> Array:
+def _gram(rng: Generator, rank: int) -> NDArray:
     Z = rng.integers(-3, 4, (4, rank)).astype(float)
     return Z @ Z.T
 
 
-def _candidates(rng: Rng) -> Inputs:
+def _candidates(rng: Generator) -> Inputs:
     """One matrix for each way of going wrong, in random order."""
     rounded = _gram(rng, 2) - 1e-12 * np.eye(4)
     with_negative_entries = _gram(rng, 4) + np.kron(np.eye(2), [[40, -40], [-40, 40]])
     positive_but_invalid = np.kron(np.eye(2), [[1, 9], [9, 1]]) + rng.integers(1, 3)
-    lopsided = _gram(rng, 4) + 3 * np.eye(4) + np.eye(4, k=1)
-    kinds = [rounded, with_negative_entries, positive_but_invalid, lopsided]
+    asymmetric = _gram(rng, 4) + 3 * np.eye(4) + np.eye(4, k=1)
+    kinds = [rounded, with_negative_entries, positive_but_invalid, asymmetric]
     return {"K": kinds[rng.integers(4)]}
 
 
-def _symmetric(K: Array) -> bool:
+def _symmetric(K: NDArray) -> bool:
     return np.allclose(K, K.T)
 
 
-def _rebuilt(result: Any, inputs: Inputs) -> dict[str, Array]:
-    Z, n = as_numbers(result), len(inputs["K"])
+def _dot_products(result: Any, inputs: Inputs) -> dict[str, NDArray]:
+    Z, n = views.as_numbers(result), len(inputs["K"])
     if Z.ndim != 2 or len(Z) != n:
-        raise WrongFormError(f"Return one row for each of the {n} points, not shape {Z.shape}.")
+        raise views.WrongFormError(
+            f"Return one row for each of the {n} points, not shape {Z.shape}."
+        )
     return {"Z @ Z.T": Z @ Z.T}
 
 
-def _from_eigenvectors(K: Array, combine: Any) -> Array:
+def _from_eigenvectors(K: NDArray, combine: Any) -> NDArray:
     eigenvalues, V = np.linalg.eigh(K)
     return combine(eigenvalues, V)
 
@@ -158,7 +164,7 @@ EXERCISES = [
             "equal factors.",
             "Z is V with column j multiplied by √λⱼ. Raise any negative λ to 0 first.",
         ),
-        view=_rebuilt,
+        view=_dot_products,
         points=3,
     ),
     Question(

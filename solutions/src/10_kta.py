@@ -1,36 +1,37 @@
+"""The checks of the exercises in 10_kta.md."""
+
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    gram_and_labels,
-    labelled,
-)
-from kqlib.course._outcome import Inputs
-from kqlib.course._question import Question
-from kqlib.kernels import Gaussian
-from kqlib.quality import kta
+from kqlib import Gaussian, kta
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples
 
 
-def _widths(rng: Rng) -> Inputs:
+def _widths(rng: Generator) -> Inputs:
     """The winner is clear, and is neither the narrowest nor the widest."""
     while True:
-        inputs: Inputs = labelled(rng) | {"sigmas": [0.2, 0.7, 1.5, 2.5, 4.0, 30.0]}
+        inputs: Inputs = samples.labelled(rng) | {"sigmas": [0.2, 0.7, 1.5, 2.5, 4.0, 30.0]}
         values = _alignments(*inputs.values())
-        if 0 < np.argmax(values) < 5 and np.diff(np.sort(values))[-1] > 1e-3:
+        second, best = np.sort(values)[-2:]
+        if 0 < np.argmax(values) < 5 and best - second > 1e-3:
             return inputs
 
 
-def _alignments(X: Array, y: Array, sigmas: list[float]) -> list[float]:
+def _alignments(X: NDArray, y: NDArray, sigmas: list[float]) -> list[float]:
     return [kta(X, y, Gaussian(sigma)) for sigma in sigmas]
+
+
+def _centred(K: NDArray) -> NDArray:
+    H = np.eye(len(K)) - 1 / len(K)  # the centring matrix
+    return H @ K @ H
 
 
 EXERCISES = [
     Exercise(
         "alignment",
-        gram_and_labels,
+        samples.gram_and_labels,
         lambda K, y: kta(K, y, "precomputed"),
         [
             Mistake(
@@ -101,8 +102,8 @@ EXERCISES = [
     ),
     Exercise(
         "centre_gram",
-        lambda rng: {"K": gram_and_labels(rng)["K"]},
-        lambda K: (H := np.eye(len(K)) - 1 / len(K)) @ K @ H,
+        lambda rng: {"K": samples.gram_and_labels(rng)["K"]},
+        _centred,
         [
             Mistake(
                 "The mean of all K is not added back",

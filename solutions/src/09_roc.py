@@ -1,39 +1,38 @@
+"""The checks of the exercises in 09_roc.md."""
+
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    labels,
-)
-from kqlib.course._outcome import Inputs, parts
-from kqlib.course._question import Question
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _scored(rng: Rng) -> Inputs:
+def _scored(rng: Generator) -> Inputs:
     """Few different scores, so that there are ties."""
-    y = labels(rng, 7)
-    return {"scores": rng.integers(-2, 3, 7) + (y > 0) * 1.0, "y": y}
+    y = samples.labels(rng, 7)
+    scores = rng.integers(-2, 3, 7) + np.where(y > 0, 1.0, 0.0)
+    return {"scores": scores, "y": y}
 
 
-def _demand(rng: Rng) -> Inputs:
+def _scores_and_wanted_rate(rng: Generator) -> Inputs:
     """Some scores are very close, so that a grid of thresholds steps over them."""
     y = rng.permutation(np.repeat([1.0, -1.0], [4, 5]))
-    scores = rng.permutation(np.cumsum(rng.choice([0.001, 0.5, 1], 9)) - 2).round(3)
+    gaps = rng.choice([0.001, 0.5, 1], 9)
+    scores = rng.permutation(np.cumsum(gaps) - 2).round(3)
     return {"scores": scores, "y": y, "wanted": float(rng.choice([0.3, 0.5, 0.6, 0.75, 1]))}
 
 
-def _fpr_where(scores: Array, y: Array, accept: Callable[[Array], Any]) -> Array:
+def _fpr_where(scores: NDArray, y: NDArray, accept: Callable[[NDArray], Any]) -> NDArray:
     fpr, tpr, _ = roc_curve(y, scores, drop_intermediate=False)
     return fpr[accept(tpr)]
 
 
-def _pairs(scores: Array, y: Array) -> Array:
+def _pair_differences(scores: NDArray, y: NDArray) -> NDArray:
     return np.subtract.outer(scores[y > 0], scores[y < 0])
 
 
@@ -82,12 +81,12 @@ EXERCISES = [
             "`scores[y > 0]` holds the scores of the positives.",
             "Take the mean of `... > threshold` for the positives, and again for the negatives.",
         ),
-        view=parts("TPR", "FPR"),
+        view=views.parts("TPR", "FPR"),
         points=1,
     ),
     Exercise(
         "false_alarms_at",
-        _demand,
+        _scores_and_wanted_rate,
         lambda scores, y, wanted: _fpr_where(scores, y, lambda tpr: tpr >= wanted).min(),
         [
             Mistake(
@@ -145,12 +144,12 @@ EXERCISES = [
             Mistake(
                 "Ties count as nothing",
                 "Each counts as half a pair.",
-                lambda scores, y: np.mean(_pairs(scores, y) > 0),
+                lambda scores, y: np.mean(_pair_differences(scores, y) > 0),
             ),
             Mistake(
                 "Ties count in full",
                 "Each counts as half a pair.",
-                lambda scores, y: np.mean(_pairs(scores, y) >= 0),
+                lambda scores, y: np.mean(_pair_differences(scores, y) >= 0),
             ),
             Mistake(
                 "The pairs are the wrong way round",
@@ -160,12 +159,14 @@ EXERCISES = [
             Mistake(
                 "This is a count of pairs",
                 "Divide by the number of pairs, n⁺ times n⁻.",
-                lambda scores, y: roc_auc_score(y, scores) * _pairs(scores, y).size,
+                lambda scores, y: roc_auc_score(y, scores) * _pair_differences(scores, y).size,
             ),
             Mistake(
                 "This divides by n²",
                 "Only pairs of one positive and one negative count.",
-                lambda scores, y: roc_auc_score(y, scores) * _pairs(scores, y).size / len(y) ** 2,
+                lambda scores, y: (
+                    roc_auc_score(y, scores) * _pair_differences(scores, y).size / len(y) ** 2
+                ),
             ),
         ],
         (

@@ -1,24 +1,20 @@
+"""The checks of the exercises in 16_your_own_data.md."""
+
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-)
-from kqlib.course._outcome import Inputs
-from kqlib.course._question import Question
+from kqlib.course import Exercise, Inputs, Mistake, Question
 
 
-def _table(rng: Rng) -> Inputs:
-    return {
-        "scores": np.column_stack(
-            [rng.choice(np.arange(1, 100), 5, replace=False) / 100 for _ in range(3)]
-        )
-    }
+def _table(rng: Generator) -> Inputs:
+    """Five kernels by three measures, with no tie in any column."""
+    columns = [rng.choice(np.arange(1, 100), 5, replace=False) for _ in range(3)]
+    return {"scores": np.column_stack(columns) / 100}
 
 
-def _ranks(scores: Array, signs: list[int]) -> Array:
+def _ranks(scores: NDArray, signs: list[int]) -> NDArray:
     return rankdata(scores * signs, axis=0).mean(axis=1)
 
 

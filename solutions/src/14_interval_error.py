@@ -1,19 +1,16 @@
+"""The checks of the exercises in 14_interval_error.md."""
+
 from typing import Any
 
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
 
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    points,
-)
-from kqlib.course._outcome import Inputs, parts
-from kqlib.course._question import Question
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _slopes_and_limits(rng: Rng) -> Inputs:
-    c, delta = points(rng, 3, 2), rng.choice([0.01, 0.02, 0.05], (3, 2))
+def _slopes_and_limits(rng: Generator) -> Inputs:
+    c, delta = samples.points(rng, 3, 2), rng.choice([0.01, 0.02, 0.05], (3, 2))
     return {"Q": round(rng.uniform(0.3, 0.7), 2), "c": c, "delta": delta}
 
 
@@ -21,9 +18,9 @@ def _around(middle: float, radius: float) -> tuple[float, float]:
     return middle - radius, middle + radius
 
 
-def _two_intervals(rng: Rng) -> Inputs:
-    a, b = (tuple(sorted(rng.choice(np.arange(-5, 6), 2, replace=False).tolist())) for _ in "ab")
-    return {"a": a, "b": b}
+def _interval(rng: Generator) -> tuple[int, int]:
+    ends = rng.choice(np.arange(-5, 6), 2, replace=False)
+    return int(ends.min()), int(ends.max())
 
 
 def _ends(values: Any) -> tuple[float, float]:
@@ -34,8 +31,15 @@ def _whole_numbers(a: tuple[int, int]) -> np.ndarray:
     return np.arange(a[0], a[1] + 1)
 
 
-def _model(m: float, radius: float, low: float, high: float) -> tuple[float, float]:
+def _taylor_ends(m: float, radius: float, low: float, high: float) -> tuple[float, float]:
+    """m(1 − m), plus a slope term within ±radius, plus a leftover between low and high."""
     return m - m**2 - radius + low, m - m**2 + radius + high
+
+
+def _exact_ends(m: float, delta: float) -> tuple[float, float]:
+    """x(1 − x) is extreme at an end of the interval, or at ½ if that lies inside."""
+    x = np.clip([m - delta, 0.5, m + delta], m - delta, m + delta)
+    return _ends(x * (1 - x))
 
 
 EXERCISES = [
@@ -69,12 +73,12 @@ EXERCISES = [
             "Each entry can change Q by at most |c|·Δ.",
             "Add those up with `np.sum(np.abs(c) * delta)`, and go that far each way from Q.",
         ),
-        view=parts("low", "high"),
+        view=views.parts("low", "high"),
         points=1,
     ),
     Exercise(
         "product_and_square",
-        _two_intervals,
+        lambda rng: {"a": _interval(rng), "b": _interval(rng)},
         lambda a, b: (
             _ends(np.outer(_whole_numbers(a), _whole_numbers(b))),
             _ends(_whole_numbers(a) ** 2),
@@ -112,7 +116,7 @@ EXERCISES = [
             "The largest square is at an end. The least is 0 if `a[0] <= 0 <= a[1]`, and otherwise "
             "at an end too.",
         ),
-        view=parts("product", "square"),
+        view=views.parts("product", "square"),
         n_cases=20,
     ),
     Exercise(
@@ -121,36 +125,34 @@ EXERCISES = [
             "m": round(rng.uniform(0.1, 0.9), 1),
             "delta": float(rng.choice([0.1, 0.2, 0.3])),
         },
-        lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), 0),
+        lambda m, delta: _taylor_ends(m, abs(2 * m - 1) * delta, -(delta**2), 0),
         [
             Mistake(
                 "The leftover is missing",
                 "That is only first order. Add the interval that holds −δ².",
-                lambda m, delta: _model(m, abs(2 * m - 1) * delta, 0, 0),
+                lambda m, delta: _taylor_ends(m, abs(2 * m - 1) * delta, 0, 0),
             ),
             Mistake(
                 "The leftover is allowed to be positive",
                 "That is safe but wasteful: −δ² lies between −Δ² and 0.",
-                lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), delta**2),
+                lambda m, delta: _taylor_ends(m, abs(2 * m - 1) * delta, -(delta**2), delta**2),
             ),
             Mistake(
                 "The slope needs an absolute value",
                 "It is negative when m is above ½.",
-                lambda m, delta: _model(m, (1 - 2 * m) * delta, -(delta**2), 0),
+                lambda m, delta: _taylor_ends(m, (1 - 2 * m) * delta, -(delta**2), 0),
             ),
             Mistake(
                 "Δ² is subtracted from the high end too",
                 "The leftover −δ² can be 0, so it lowers only the low end. Your interval can miss "
                 "true values.",
-                lambda m, delta: _model(m, abs(2 * m - 1) * delta, -(delta**2), -(delta**2)),
+                lambda m, delta: _taylor_ends(m, abs(2 * m - 1) * delta, -(delta**2), -(delta**2)),
             ),
             Mistake(
                 "This is the exact range",
                 "It is right as a range, but the exercise asks for the Taylor model, which bounds "
                 "the slope term and the leftover separately.",
-                lambda m, delta: _ends(
-                    (x := np.clip([m - delta, 0.5, m + delta], m - delta, m + delta)) * (1 - x)
-                ),
+                _exact_ends,
             ),
             Mistake(
                 "This is plain interval arithmetic",
@@ -163,7 +165,7 @@ EXERCISES = [
             "The middle term lies within ±|1 − 2m|Δ, and the last between −Δ² and 0. Add the low "
             "ends, and add the high ends.",
         ),
-        view=parts("low", "high"),
+        view=views.parts("low", "high"),
         n_cases=12,
     ),
     Question(

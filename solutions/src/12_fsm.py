@@ -1,48 +1,58 @@
+"""The checks of the exercises in 12_fsm.md."""
+
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    features_of,
-    labels,
-    unequal_classes,
-)
-from kqlib.course._outcome import Inputs
-from kqlib.course._question import Question
-from kqlib.quality import fsm
+from kqlib import fsm
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples
 
 
-def _apart(rng: Rng) -> Inputs:
+def _apart(rng: Generator) -> Inputs:
     """Unequal classes whose centres differ, so that FSM is finite."""
-    inputs = unequal_classes(rng)
-    return inputs if fsm(*inputs.values()) < 20 else _apart(rng)
+    while True:
+        inputs = samples.unequal_classes(rng)
+        if fsm(inputs["Z"], inputs["y"]) < 20:
+            return inputs
 
 
-def _gram(rng: Rng) -> Inputs:
+def _gram(rng: Generator) -> Inputs:
     Z, y = _apart(rng).values()
     return {"K": Z @ Z.T, "y": y}
 
 
-def _step(Z: Array, y: Array) -> Array:
+def _step(Z: NDArray, y: NDArray) -> NDArray:
+    """From the centre of the negative class to that of the positive class."""
     return Z[y > 0].mean(axis=0) - Z[y < 0].mean(axis=0)
 
 
-def _spreads(p: Array, y: Array, ddof: int = 1) -> Array:
+def _spreads(p: NDArray, y: NDArray, ddof: int = 1) -> NDArray:
     return np.array([p[y > 0].std(ddof=ddof), p[y < 0].std(ddof=ddof)])
 
 
-def _ratio(Z: Array, y: Array, step: Array, ddof: int = 1, power: int = 1) -> float:
-    return float(np.sum(_spreads(Z @ step / norm(step), y, ddof) ** power) / norm(step))
+def _ratio(Z: NDArray, y: NDArray, step: NDArray, ddof: int = 1, power: int = 1) -> float:
+    """FSM along this step, with whatever a mistake puts in place of the defaults."""
+    D = norm(step)
+    spreads = _spreads(Z @ step / D, y, ddof)
+    return float(np.sum(spreads**power) / D)
 
 
-def _shadows(rng: Rng) -> Inputs:
-    y = labels(rng)
+def _on_gram(function: Callable[[NDArray, NDArray], Any]) -> Callable[[NDArray, NDArray], Any]:
+    """Turn a function of feature vectors Z and labels into one of their Gram matrix and labels."""
+    return lambda K, y: function(samples.features_of(K), y)
+
+
+def _projections(rng: Generator) -> Inputs:
+    y = samples.labels(rng)
     return {"p": (2 * y + rng.uniform(-1.5, 1.5, len(y))).round(1), "y": y}
 
 
-def _between(p: Array, y: Array, spreads: Array) -> float:
+def _cut(p: NDArray, y: NDArray, spreads: NDArray) -> float:
+    """The point that divides the way between the class means in the ratio of the spreads."""
     return p[y < 0].mean() + _step(p, y).item() * spreads[1] / spreads.sum()
 
 
@@ -79,32 +89,32 @@ EXERCISES = [
     Exercise(
         "fsm_from_gram",
         _gram,
-        lambda K, y: fsm(features_of(K), y),
+        lambda K, y: fsm(samples.features_of(K), y),
         [
             Mistake(
                 "The variances divide by n",
                 "Use `ddof=1`, to divide by n − 1.",
-                lambda K, y: _ratio(Z := features_of(K), y, _step(Z, y), ddof=0),
+                _on_gram(lambda Z, y: _ratio(Z, y, _step(Z, y), ddof=0)),
             ),
             Mistake(
                 "The weights ignore the class sizes",
                 "A circle has weight 1/n⁺ and a square −1/n⁻.",
-                lambda K, y: _ratio(Z := features_of(K), y, y @ Z * 2 / len(y)),
+                _on_gram(lambda Z, y: _ratio(Z, y, y @ Z * 2 / len(y))),
             ),
             Mistake(
                 "D is divided out only once",
                 "`K @ v` is D times the projections. Divide by D there, and again at the end.",
-                lambda K, y: fsm(Z := features_of(K), y) * norm(_step(Z, y)),
+                _on_gram(lambda Z, y: fsm(Z, y) * norm(_step(Z, y))),
             ),
             Mistake(
                 "vᵀKv is D², not D",
                 "Take its square root.",
-                lambda K, y: fsm(Z := features_of(K), y) / norm(_step(Z, y)) ** 2,
+                _on_gram(lambda Z, y: fsm(Z, y) / norm(_step(Z, y)) ** 2),
             ),
             Mistake(
                 "The irises' 50 is still there",
                 "Count each class from y.",
-                lambda K, y: _ratio(Z := features_of(K), y, y @ Z / 50),
+                _on_gram(lambda Z, y: _ratio(Z, y, y @ Z / 50)),
             ),
         ],
         (
@@ -115,28 +125,28 @@ EXERCISES = [
     ),
     Exercise(
         "fsm_cut",
-        _shadows,
-        lambda p, y: _between(p, y, _spreads(p, y)),
+        _projections,
+        lambda p, y: _cut(p, y, _spreads(p, y)),
         [
             Mistake(
                 "This is the midpoint",
                 "The class with the larger spread needs more room.",
-                lambda p, y: _between(p, y, np.ones(2)),
+                lambda p, y: _cut(p, y, np.ones(2)),
             ),
             Mistake(
                 "The tighter class gets more room here",
                 "From the squares' mean, go the fraction s⁻/(s⁺ + s⁻) of the way.",
-                lambda p, y: _between(p, y, _spreads(p, y)[::-1]),
+                lambda p, y: _cut(p, y, _spreads(p, y)[::-1]),
             ),
             Mistake(
                 "The variances divide by n",
                 "Use `ddof=1`, as FSM does.",
-                lambda p, y: _between(p, y, _spreads(p, y, ddof=0)),
+                lambda p, y: _cut(p, y, _spreads(p, y, ddof=0)),
             ),
             Mistake(
                 "This is the distance from the squares' mean",
                 "Add that mean, to get a position.",
-                lambda p, y: _between(p, y, _spreads(p, y)) - p[y < 0].mean(),
+                lambda p, y: _cut(p, y, _spreads(p, y)) - p[y < 0].mean(),
             ),
         ],
         (

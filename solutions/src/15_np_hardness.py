@@ -1,81 +1,78 @@
+"""The checks of the exercises in 15_np_hardness.md."""
+
 import math
 from collections.abc import Callable
 from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    formula,
-    points,
-)
-from kqlib.course._outcome import Inputs, parts
-from kqlib.course._question import Question
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _small_box(rng: Rng) -> Inputs:
-    Q = [
-        formula(
+def _small_box(rng: Generator) -> Inputs:
+    functions = [
+        samples.formula(
             "X[0, 0] * X[1, 1] - X[0, 1] * X[1, 0]", lambda X: X[0, 0] * X[1, 1] - X[0, 1] * X[1, 0]
         ),
-        formula("np.var(X)", lambda X: np.var(X)),
-    ][rng.integers(2)]
-    return {"Q": Q, "X": points(rng, 2, 2), "delta": rng.choice([0.1, 0.5, 1.0], (2, 2))}
+        samples.formula("np.var(X)", lambda X: np.var(X)),
+    ]
+    Q = functions[rng.integers(2)]
+    return {"Q": Q, "X": samples.points(rng, 2, 2), "delta": rng.choice([0.1, 0.5, 1.0], (2, 2))}
 
 
-def _over(Q: Callable[[Array], float], X: Array, delta: Array, signs: Any) -> tuple[float, float]:
+def _range_at_corners(
+    Q: Callable[[NDArray], float], X: NDArray, delta: NDArray, signs: Any
+) -> tuple[float, float]:
     values = [Q(X + delta * np.reshape(s, (2, -1))) for s in signs]
     return min(values), max(values)
 
 
-def _search(rng: Rng) -> Inputs:
+def _search(rng: Generator) -> Inputs:
     """One ceiling equals the best witness, and at least one is above it."""
     tried = rng.uniform(0.3, 0.6, 4).round(2)
-    others = [tried.max(), tried.max() + 0.1, *rng.uniform(0.3, 0.9, 4)]
-    return {
-        "ceilings": np.where(np.arange(6) == 0, tried.max(), np.round(others, 2))[
-            rng.permutation(6)
-        ],
-        "tried": tried,
-    }
+    others = np.round([tried.max() + 0.1, *rng.uniform(0.3, 0.9, 4)], 2)
+    ceilings = np.append(tried.max(), others)
+    return {"ceilings": rng.permutation(ceilings), "tried": tried}
 
 
-def _widest(rng: Rng) -> Inputs:
+def _largest_scatter(rng: Generator) -> Inputs:
+    """Some numbers, and the largest scatter that any choice of their signs gives."""
     numbers = rng.integers(1, 20, int(rng.choice([2, 4])))
-    corners = np.array(list(product([-1, 1], repeat=len(numbers)))) * numbers
-    return {"scatter": float(len(numbers) * corners.var(axis=1).max()), "numbers": numbers}
+    signs = np.array(list(product([-1, 1], repeat=len(numbers))))
+    scatters = len(numbers) * np.var(signs * numbers, axis=1)
+    return {"scatter": float(scatters.max()), "numbers": numbers}
 
 
 EXERCISES = [
     Exercise(
         "corner_range",
         _small_box,
-        lambda Q, X, delta: _over(Q, X, delta, product([-1, 1], repeat=4)),
+        lambda Q, X, delta: _range_at_corners(Q, X, delta, product([-1, 1], repeat=4)),
         [
             Mistake(
                 "Only two corners are tried",
                 "Each entry picks its end independently of the others.",
-                lambda Q, X, delta: _over(Q, X, delta, [(-1, -1), (1, 1)]),
+                lambda Q, X, delta: _range_at_corners(Q, X, delta, [(-1, -1), (1, 1)]),
             ),
             Mistake(
                 "A whole point moves the same way here",
                 "Each entry needs its own sign: `repeat=X.size`.",
-                lambda Q, X, delta: _over(Q, X, delta, product([-1, 1], repeat=2)),
+                lambda Q, X, delta: _range_at_corners(Q, X, delta, product([-1, 1], repeat=2)),
             ),
             Mistake(
                 "The entries move only upwards",
                 "The two ends are −1 and +1 times delta.",
-                lambda Q, X, delta: _over(Q, X, delta, product([0, 1], repeat=4)),
+                lambda Q, X, delta: _range_at_corners(Q, X, delta, product([0, 1], repeat=4)),
             ),
         ],
         (
             "`itertools.product([-1, 1], repeat=X.size)` gives one sign for each entry.",
             "Reshape each tuple of signs to `X.shape`, and evaluate `Q(X + delta * signs)`.",
         ),
-        view=parts("low", "high"),
+        view=views.parts("low", "high"),
     ),
     Exercise(
         "search_state",
@@ -107,12 +104,12 @@ EXERCISES = [
             "its piece.",
             "With `best = np.max(tried)`, count `ceilings > best`.",
         ),
-        view=parts("low", "high", "kept"),
+        view=views.parts("low", "high", "kept"),
         points=1,
     ),
     Exercise(
         "imbalance",
-        _widest,
+        _largest_scatter,
         lambda scatter, numbers: min(
             abs(np.dot(signs, numbers)) for signs in product([-1, 1], repeat=len(numbers))
         ),

@@ -1,14 +1,14 @@
+"""The checks of the exercises in 00_start_here.md."""
+
 import numpy as np
+from numpy.random import Generator
 
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import Rng, labels
-from kqlib.course._outcome import Inputs
-from kqlib.course._question import Question
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples
 
 
-def _two_labellings(rng: Rng) -> Inputs:
-    y = labels(rng).astype(int)
-    return {"y": y, "predicted": labels(rng, len(y)).astype(int)}
+def _two_labellings(rng: Generator) -> Inputs:
+    y = samples.labels(rng).astype(int)
+    return {"y": y, "predicted": samples.labels(rng, len(y)).astype(int)}
 
 
 EXERCISES = [

@@ -1,50 +1,45 @@
+"""The checks of the exercises in 13_random_error.md."""
+
 from collections.abc import Callable
 
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    formula,
-    labelled,
-    points,
-)
-from kqlib.course._outcome import Inputs
-from kqlib.course._question import Question
-from kqlib.kernels import Linear
-from kqlib.quality import kta
-from kqlib.uncertainty import gradient
+from kqlib import Linear, gradient, kta
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples
 
 
-def _function_and_table(rng: Rng) -> Inputs:
-    Q = [
-        formula("np.sum(X**3)", lambda X: np.sum(X**3)),
-        formula("np.sum(X) ** 2 + X[0, 0]", lambda X: np.sum(X) ** 2 + X[0, 0]),
-    ][rng.integers(2)]
-    return {"Q": Q, "X": points(rng, 2, 3)}
+def _function_and_table(rng: Generator) -> Inputs:
+    functions = [
+        samples.formula("np.sum(X**3)", lambda X: np.sum(X**3)),
+        samples.formula("np.sum(X) ** 2 + X[0, 0]", lambda X: np.sum(X) ** 2 + X[0, 0]),
+    ]
+    Q = functions[rng.integers(2)]
+    return {"Q": Q, "X": samples.points(rng, 2, 3)}
 
 
-def _differences(Q: Callable[[Array], float], X: Array) -> Array:
+def _differences(Q: Callable[[NDArray], float], X: NDArray) -> NDArray:
     nudges = 1e-5 * np.eye(X.size).reshape(-1, *X.shape)
     return np.reshape([Q(X + nudge) - Q(X - nudge) for nudge in nudges], X.shape)
 
 
-def _numerator_only(X: Array, y: Array) -> Array:
+def _numerator_only(X: NDArray, y: NDArray) -> NDArray:
     return 2 * np.outer(y, y) @ X / (len(y) * norm(X @ X.T))
 
 
-def _weights(X: Array, y: Array, power: int) -> Array:
+def _weights(X: NDArray, y: NDArray, power: int) -> NDArray:
+    """The lesson's W, which is right when the power is 2."""
     K = X @ X.T
     return np.outer(y, y) / (len(y) * norm(K)) - kta(X, y) * K / norm(K) ** power
 
 
-def _slopes_and_errors(rng: Rng) -> Inputs:
-    return {"c": points(rng, 4, 3), "sigma": rng.choice([0.1, 0.2, 0.5], (4, 3))}
+def _slopes_and_errors(rng: Generator) -> Inputs:
+    return {"c": samples.points(rng, 4, 3), "sigma": rng.choice([0.1, 0.2, 0.5], (4, 3))}
 
 
-def _shares(terms: Array, axis: int = 0) -> Array:
+def _shares(terms: NDArray, axis: int = 0) -> NDArray:
     return terms.sum(axis=axis) / terms.sum()
 
 
@@ -79,7 +74,7 @@ EXERCISES = [
     ),
     Exercise(
         "linear_kta_gradient",
-        labelled,
+        samples.labelled,
         lambda X, y: gradient(kta, X, y, Linear()),
         [
             Mistake(

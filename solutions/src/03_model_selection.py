@@ -1,43 +1,40 @@
+"""The checks of the exercises in 03_model_selection.md."""
+
 import math
-from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.capacity import vc_confidence
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    labels,
-)
-from kqlib.course._outcome import Inputs, parts
-from kqlib.course._question import Question
+from kqlib import vc_confidence
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _first(h: int, target: float, confidence: Callable[[int], float]) -> int:
-    return next(n for n in range(h, 10**6) if confidence(n) <= target)
+def _points_needed(h: int, target: float) -> int:
+    return next(n for n in range(h, 10**6) if vc_confidence(h, n) <= target)
 
 
-def _ladder(rng: Rng) -> Inputs:
+def _nested_families(rng: Generator) -> Inputs:
     risks = np.sort(rng.uniform(0, 0.45, 5))[::-1].round(2)
     dimensions = np.sort(rng.choice(np.arange(2, 60), 5, replace=False))
     return {"risks": risks, "dimensions": dimensions, "n": int(rng.choice([200, 500, 2000]))}
 
 
-def _bounds(risks: Array, dimensions: Array, n: int) -> Array:
+def _bounds(risks: NDArray, dimensions: NDArray, n: int) -> NDArray:
     return risks + np.array([vc_confidence(h, n) for h in dimensions])
 
 
-def _probabilities(rng: Rng) -> Inputs:
-    y = labels(rng)
+def _probabilities(rng: Generator) -> Inputs:
+    y = samples.labels(rng)
     return {"prob": rng.uniform(0.1, 0.9, len(y)).round(1), "y": y, "k": int(rng.integers(2, 6))}
 
 
-def _criteria(misfit: float, k: int, log_n: float) -> tuple[float, float]:
-    return misfit + 2 * k, misfit + k * log_n
+def _criteria(misfit: float, k: int, n: int) -> tuple[float, float]:
+    """AIC and BIC."""
+    return misfit + 2 * k, misfit + k * math.log(n)
 
 
-def _likelihood(prob: Array, y: Array) -> float:
+def _likelihood(prob: NDArray, y: NDArray) -> float:
     return math.prod(p if label > 0 else 1 - p for p, label in zip(prob, y))
 
 
@@ -45,17 +42,17 @@ EXERCISES = [
     Exercise(
         "points_needed",
         lambda rng: {"h": int(rng.integers(2, 12)), "target": float(rng.choice([0.3, 0.4, 0.5]))},
-        lambda h, target: _first(h, target, lambda n: vc_confidence(h, n)),
+        _points_needed,
         [
             Mistake(
                 "This is one too few",
                 "It is the last n that misses the target.",
-                lambda h, target: _first(h, target, lambda n: vc_confidence(h, n)) - 1,
+                lambda h, target: _points_needed(h, target) - 1,
             ),
             Mistake(
                 "This is one too many",
                 "The loop takes another step after it has reached the target.",
-                lambda h, target: _first(h, target, lambda n: vc_confidence(h, n)) + 1,
+                lambda h, target: _points_needed(h, target) + 1,
             ),
             Mistake(
                 "The loop stops at once",
@@ -71,7 +68,7 @@ EXERCISES = [
     ),
     Exercise(
         "srm_choice",
-        _ladder,
+        _nested_families,
         lambda risks, dimensions, n: _bounds(risks, dimensions, n).argmin(),
         [
             Mistake(
@@ -109,45 +106,39 @@ EXERCISES = [
     Exercise(
         "aic_and_bic",
         _probabilities,
-        lambda prob, y, k: _criteria(-2 * math.log(_likelihood(prob, y)), k, math.log(len(y))),
+        lambda prob, y, k: _criteria(-2 * math.log(_likelihood(prob, y)), k, len(y)),
         [
             Mistake(
                 "The labels are ignored",
                 "For a point labelled −1, the probability of its true label is 1 − prob.",
-                lambda prob, y, k: _criteria(-2 * np.log(prob).sum(), k, math.log(len(y))),
+                lambda prob, y, k: _criteria(-2 * np.log(prob).sum(), k, len(y)),
             ),
             Mistake(
                 "The factor 2 is missing",
                 "The misfit is −2 ln L.",
-                lambda prob, y, k: _criteria(-math.log(_likelihood(prob, y)), k, math.log(len(y))),
+                lambda prob, y, k: _criteria(-math.log(_likelihood(prob, y)), k, len(y)),
             ),
             Mistake(
                 "The misfit has the wrong sign",
                 "ln L is negative, so −2 ln L is positive.",
-                lambda prob, y, k: _criteria(
-                    2 * math.log(_likelihood(prob, y)), k, math.log(len(y))
-                ),
+                lambda prob, y, k: _criteria(2 * math.log(_likelihood(prob, y)), k, len(y)),
             ),
             Mistake(
                 "AIC and BIC are swapped",
                 "Return AIC first.",
-                lambda prob, y, k: _criteria(
-                    -2 * math.log(_likelihood(prob, y)), k, math.log(len(y))
-                )[::-1],
+                lambda prob, y, k: _criteria(-2 * math.log(_likelihood(prob, y)), k, len(y))[::-1],
             ),
             Mistake(
                 "`prob` is treated as a score",
                 "It is a probability already, so it needs no exponential.",
-                lambda prob, y, k: _criteria(
-                    2 * np.logaddexp(0, -y * prob).sum(), k, math.log(len(y))
-                ),
+                lambda prob, y, k: _criteria(2 * np.logaddexp(0, -y * prob).sum(), k, len(y)),
             ),
         ],
         (
             "First find pᵢ, the probability of the true label: `np.where(y > 0, prob, 1 - prob)`.",
             "The misfit is `-2 * np.log(p).sum()`. Add 2k for AIC, and k ln n for BIC.",
         ),
-        view=parts("AIC", "BIC"),
+        view=views.parts("AIC", "BIC"),
     ),
     Question(
         "answer_vacuous",

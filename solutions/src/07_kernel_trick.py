@@ -1,45 +1,51 @@
+"""The checks of the exercises in 07_kernel_trick.md."""
+
 import math
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import Rng, labels, points
-from kqlib.course._outcome import Inputs, WrongFormError, as_numbers
-from kqlib.course._question import Question
-from kqlib.kernels import Polynomial
+from kqlib import Polynomial
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 _ROOT2 = math.sqrt(2)
 
 
-def _dot_products(result: Any, inputs: Inputs) -> dict[str, Array]:
-    Z, n = as_numbers(result), len(inputs["X"])
+def _dot_products(result: Any, inputs: Inputs) -> dict[str, NDArray]:
+    Z, n = views.as_numbers(result), len(inputs["X"])
     if Z.ndim != 2 or len(Z) != n:
-        raise WrongFormError(
+        raise views.WrongFormError(
             f"Return a table with one row for each of the {n} points. Yours has shape {Z.shape}. "
             "`np.column_stack` puts features side by side."
         )
     return {"The dot products of your feature vectors": Z @ Z.T}
 
 
-def _features(X: Array, constant: float, linear: float, mixed: float) -> Array:
+def _features(X: NDArray, constant: float, linear: float, mixed: float) -> NDArray:
+    """The six monomials of degree 2 or less, with these factors before them."""
     a, b = X.T
-    return np.column_stack([constant + 0 * a, linear * a, linear * b, a**2, mixed * a * b, b**2])
+    constants = np.full(len(X), constant)
+    return np.column_stack([constants, linear * a, linear * b, a**2, mixed * a * b, b**2])
 
 
-def _two_tables(rng: Rng) -> Inputs:
-    X = points(rng, 3, int(rng.choice([2, 4])))
+def _two_tables(rng: Generator) -> Inputs:
+    X = samples.points(rng, 3, int(rng.choice([2, 4])))
     settings = {"degree": int(rng.integers(2, 5)), "offset": float(rng.choice([0.5, 2, 3]))}
-    return {"X": X, "Z": points(rng, 2, X.shape[1])} | settings
+    return {"X": X, "Z": samples.points(rng, 2, X.shape[1])} | settings
 
 
-def _model(rng: Rng) -> Inputs:
-    y = labels(rng)
+def _model(rng: Generator) -> Inputs:
+    y = samples.labels(rng)
     model = {"alpha": rng.choice([0.1, 0.2, 0.5], len(y)), "y": y, "b": float(rng.choice([-2, 1]))}
     kernel = Polynomial(int(rng.integers(2, 4)))
-    return model | {"kernel": kernel, "X": points(rng, len(y), 2), "X_new": points(rng, 3, 2)}
+    return model | {
+        "kernel": kernel,
+        "X": samples.points(rng, len(y), 2),
+        "X_new": samples.points(rng, 3, 2),
+    }
 
 
 EXERCISES = [
@@ -112,7 +118,7 @@ EXERCISES = [
     ),
     Exercise(
         "quadratic_features",
-        lambda rng: {"X": points(rng, int(rng.integers(3, 5)), 2)},
+        lambda rng: {"X": samples.points(rng, int(rng.integers(3, 5)), 2)},
         lambda X: Polynomial(2).features(X),
         [
             Mistake(

@@ -1,51 +1,59 @@
+"""The checks of the exercises in 06_soft_margin.md."""
+
 from typing import Any
 
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._qp import ROWS, constraint_rows
-from kqlib.course._exercises._samples import Rng, labelled, line
-from kqlib.course._outcome import Inputs, parts
-from kqlib.course._question import Question
-from kqlib.svm import SVM
+from kqlib import SVM
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _any_line(rng: Rng) -> Inputs:
-    sample = labelled(rng)
-    plane = line(rng, sample["X"].shape[1])
+def _any_line(rng: Generator) -> Inputs:
+    sample = samples.labelled(rng)
+    plane = samples.line(rng, sample["X"].shape[1])
     return {"w": plane["w"] / 5, "b": plane["b"] / 5} | sample
 
 
-def _price(rng: Rng) -> dict[str, float]:
+def _any_C(rng: Generator) -> dict[str, float]:
     return {"C": float(rng.choice([0.5, 2, 3, 10]))}
 
 
-def _all_three_kinds(rng: Rng) -> Inputs:
+def _all_three_kinds(rng: Generator) -> Inputs:
+    """A solved problem with some α = 0, some α = C, and the rest clearly in between."""
     while True:
-        inputs = labelled(rng) | _price(rng)
-        alpha = SVM(C=inputs["C"]).fit(inputs["X"], inputs["y"]).alpha_
-        free = alpha[(alpha > 0) & (alpha < inputs["C"])]
-        clear = len(free) and free.min() > 0.01 and free.max() < inputs["C"] - 0.01
-        if clear and len(set(alpha) & {0, inputs["C"]}) == 2:
+        inputs = samples.labelled(rng) | _any_C(rng)
+        C = inputs["C"]
+        alpha = SVM(C=C).fit(inputs["X"], inputs["y"]).alpha_
+        free = alpha[(alpha > 0) & (alpha < C)]
+        has_all_kinds = 0 in alpha and C in alpha and len(free) > 0
+        if has_all_kinds and free.min() > 0.01 and free.max() < C - 0.01:
             return {"alpha": alpha} | inputs
 
 
-def _hinge(w: Array, b: float, X: Array, y: Array) -> Array:
+def _hinge(w: NDArray, b: float, X: NDArray, y: NDArray) -> NDArray:
     return np.array([max(0, 1 - label * (np.dot(w, x) + b)) for x, label in zip(X, y)])
 
 
-def _wishes(alpha: Array, X: Array, y: Array) -> Array:
-    return y - X @ ((alpha * y) @ X)
+def _biases(alpha: NDArray, X: NDArray, y: NDArray) -> NDArray:
+    """For each point, the b that would put it on its edge."""
+    w = (alpha * y) @ X
+    return y - X @ w
 
 
-def _box(result: Any, inputs: Inputs) -> dict[str, Array]:
-    G, h = parts("G", "h")(result, inputs).values()
-    return {ROWS: constraint_rows(G, h, ("G", "h"), inputs["n"])}
+def _from_free_points_alone(alpha: NDArray, X: NDArray, y: NDArray, C: float) -> float:
+    free = (alpha > 0) & (alpha < C)
+    return _biases(alpha[free], X[free], y[free]).mean()
 
 
-def _rows(n: int, *blocks: tuple[float, float]) -> tuple[Array, Array]:
+def _box(result: Any, inputs: Inputs) -> dict[str, NDArray]:
+    G, h = views.parts("G", "h")(result, inputs).values()
+    return {views.INEQUALITY_ROWS: views.constraint_rows(G, h, ("G", "h"), inputs["n"])}
+
+
+def _limits(n: int, *blocks: tuple[float, float]) -> tuple[NDArray, NDArray]:
     """For each (sign, limit), the n constraints sign·α ≤ limit."""
     signs, limits = np.transpose(blocks)
     return np.kron(signs[:, None], np.eye(n)), np.repeat(limits, n)
@@ -96,7 +104,7 @@ EXERCISES = [
     ),
     Exercise(
         "soft_objective",
-        lambda rng: _any_line(rng) | _price(rng),
+        lambda rng: _any_line(rng) | _any_C(rng),
         lambda w, b, X, y, C: sum(w**2) / 2 + C * sum(_hinge(w, b, X, y)),
         [
             Mistake(
@@ -127,28 +135,28 @@ EXERCISES = [
     ),
     Exercise(
         "box_constraints",
-        lambda rng: {"n": int(rng.integers(2, 5))} | _price(rng),
-        lambda n, C: _rows(n, (-1, 0), (1, C)),
+        lambda rng: {"n": int(rng.integers(2, 5))} | _any_C(rng),
+        lambda n, C: _limits(n, (-1, 0), (1, C)),
         [
             Mistake(
                 "The upper limit is missing",
                 "These are the hard margin's constraints. Add n rows that say α ≤ C.",
-                lambda n, C: _rows(n, (-1, 0)),
+                lambda n, C: _limits(n, (-1, 0)),
             ),
             Mistake(
                 "The lower limit is missing",
                 "Keep the n rows that say −α ≤ 0.",
-                lambda n, C: _rows(n, (1, C)),
+                lambda n, C: _limits(n, (1, C)),
             ),
             Mistake(
                 "The halves of G and h are crossed",
                 "Your rows say −C ≤ α ≤ 0. The zeros go with −I, and the Cs with +I.",
-                lambda n, C: _rows(n, (1, 0), (-1, C)),
+                lambda n, C: _limits(n, (1, 0), (-1, C)),
             ),
             Mistake(
                 "The lower limit lacks its minus sign",
                 "Your rows say α ≤ 0. Write α ≥ 0 as −α ≤ 0.",
-                lambda n, C: _rows(n, (1, 0), (1, C)),
+                lambda n, C: _limits(n, (1, 0), (1, C)),
             ),
         ],
         (
@@ -165,32 +173,32 @@ EXERCISES = [
             Mistake(
                 "This averages over all the support vectors",
                 "Those with α = C need not lie on an edge. Keep only 0 < α < C.",
-                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha > 0].mean(),
+                lambda alpha, X, y, C: _biases(alpha, X, y)[alpha > 0].mean(),
             ),
             Mistake(
                 "This uses the point with the largest α",
                 "That worked for the hard margin. Now it has α = C and need not lie on an edge.",
-                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha.argmax()],
+                lambda alpha, X, y, C: _biases(alpha, X, y)[alpha.argmax()],
             ),
             Mistake(
                 "Points with α = 0 are included",
                 "They may lie anywhere beyond their edge. Keep only 0 < α < C.",
-                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha < C].mean(),
+                lambda alpha, X, y, C: _biases(alpha, X, y)[alpha < C].mean(),
             ),
             Mistake(
                 "w is built from the free support vectors alone",
                 "Points with α = C say nothing about b, but they do count in w.",
-                lambda alpha, X, y, C: _wishes(*(a[alpha % C > 0] for a in (alpha, X, y))).mean(),
+                _from_free_points_alone,
             ),
             Mistake(
                 "This uses the first support vector",
                 "It may have α = C, and then it need not lie on an edge. Keep only 0 < α < C.",
-                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha > 0][0],
+                lambda alpha, X, y, C: _biases(alpha, X, y)[alpha > 0][0],
             ),
             Mistake(
                 "This uses the first point with α < C",
                 "It may have α = 0, and then it can lie anywhere outside the band.",
-                lambda alpha, X, y, C: _wishes(alpha, X, y)[alpha < C][0],
+                lambda alpha, X, y, C: _biases(alpha, X, y)[alpha < C][0],
             ),
             Mistake(
                 "`0 < alpha < C` does not work on arrays",

@@ -4,40 +4,46 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from kqlib._inputs import Array
-from kqlib.course._outcome import Inputs
 
-Rng = np.random.Generator
+Inputs = dict[str, Any]
+"""The arguments of one call, by name and in order."""
 
 
-def labels(rng: Rng, n: int | None = None) -> Array:
-    """Five to seven labels ±1 in random order, with at least two of each."""
-    more = rng.choice([-1.0, 1.0], (n or rng.integers(5, 8)) - 4)
+def labels(rng: Generator, n: int | None = None) -> Array:
+    """n labels ±1 in random order, with at least two of each. By default, five to seven."""
+    n = n or int(rng.integers(5, 8))
+    more = rng.choice([-1.0, 1.0], n - 4)
     return rng.permutation(np.append([-1.0, -1.0, 1.0, 1.0], more))
 
 
-def points(rng: Rng, n: int | None = None, d: int | None = None) -> Array:
-    """Four to six points with two or three features."""
-    return rng.uniform(-3, 3, (n or rng.integers(4, 7), d or rng.integers(2, 4))).round(1)
+def points(rng: Generator, n: int | None = None, d: int | None = None) -> Array:
+    """n points with d features. By default, four to six points with two or three."""
+    n = n or int(rng.integers(4, 7))
+    d = d or int(rng.integers(2, 4))
+    return rng.uniform(-3, 3, (n, d)).round(1)
 
 
-def labelled(rng: Rng) -> Inputs:
+def labelled(rng: Generator) -> Inputs:
     y = labels(rng)
     return {"X": points(rng, len(y)), "y": y}
 
 
-def line(rng: Rng, d: int) -> Inputs:
+def line(rng: Generator, d: int) -> Inputs:
     return {
         "w": rng.choice([-3.0, -2.0, -1.0, 2.0, 3.0, 4.0], d),
         "b": float(rng.choice([-2, 1, 3])),
     }
 
 
-def separated(rng: Rng) -> Inputs:
+def separated(rng: Generator) -> Inputs:
     """w, b, X and y, where the hyperplane has every point on its proper side."""
-    y, d = labels(rng), int(rng.integers(2, 4))
-    plane, X = line(rng, d), np.empty((len(y), d))
+    y = labels(rng)
+    d = int(rng.integers(2, 4))
+    plane = line(rng, d)
+    X = np.empty((len(y), d))
     for i, sign in enumerate(y):
         X[i] = points(rng, 1, d)[0]
         while sign * (X[i] @ plane["w"] + plane["b"]) < 1.2:
@@ -49,13 +55,13 @@ def pick(inputs: Inputs, *names: str) -> Inputs:
     return {name: inputs[name] for name in names}
 
 
-def unequal_classes(rng: Rng) -> Inputs:
+def unequal_classes(rng: Generator) -> Inputs:
     """Feature vectors Z and labels y, with more of one class than of the other."""
     y = labels(rng, int(rng.choice([5, 7])))
     return {"Z": points(rng, len(y)).round(), "y": y}
 
 
-def gram_and_labels(rng: Rng) -> Inputs:
+def gram_and_labels(rng: Generator) -> Inputs:
     Z, y = unequal_classes(rng).values()
     return {"K": Z @ Z.T, "y": y}
 

@@ -1,40 +1,38 @@
+"""The checks of the exercises in 01_risk.md."""
+
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 
-from kqlib._inputs import Array
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import (
-    Rng,
-    formula,
-    labelled,
-    labels,
-    points,
-)
-from kqlib.course._outcome import Inputs
-from kqlib.course._question import Question
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples
 
 
-def _rule_and_sample(rng: Rng) -> Inputs:
+def _rule_and_sample(rng: Generator) -> Inputs:
     k = int(rng.integers(2))
-    rule = formula(f"np.where(X[:, {k}] > 0, 1, -1)", lambda X: np.where(X[:, k] > 0, 1, -1))
-    return {"classifier": rule} | labelled(rng)
+    rule = samples.formula(
+        f"np.where(X[:, {k}] > 0, 1, -1)", lambda X: np.where(X[:, k] > 0, 1, -1)
+    )
+    return {"classifier": rule} | samples.labelled(rng)
 
 
-def _old_and_new(rng: Rng) -> Inputs:
+def _old_and_new(rng: Generator) -> Inputs:
     """With no near ties, and with a new point on which the city-block distance disagrees."""
     while True:
-        y = labels(rng)
-        X, X_new = points(rng, len(y), 2), points(rng, 4, 2)
-        nearest = np.sort(cdist(X_new, X), axis=1)
-        differ = _by(X, y, X_new, "cityblock") != _by(X, y, X_new, "euclidean")
-        if differ.any() and np.min(nearest[:, 1] - nearest[:, 0]) > 0.01:
+        y = samples.labels(rng)
+        X = samples.points(rng, len(y), 2)
+        X_new = samples.points(rng, 4, 2)
+        distances = np.sort(cdist(X_new, X), axis=1)
+        by_blocks = _nearest_labels(X, y, X_new, "cityblock")
+        differ = by_blocks != _nearest_labels(X, y, X_new, "euclidean")
+        if differ.any() and np.min(distances[:, 1] - distances[:, 0]) > 0.01:
             return {"X": X, "y": y, "X_new": X_new}
 
 
-def _by(X: Array, y: Array, X_new: Array, metric: Any) -> Array:
+def _nearest_labels(X: NDArray, y: NDArray, X_new: NDArray, metric: Any) -> NDArray:
     return y[cdist(X_new, X, metric).argmin(axis=1)]
 
 
@@ -113,7 +111,7 @@ EXERCISES = [
     Exercise(
         "nearest_label",
         _old_and_new,
-        lambda X, y, X_new: _by(X, y, X_new, "sqeuclidean"),
+        lambda X, y, X_new: _nearest_labels(X, y, X_new, "sqeuclidean"),
         [
             Mistake(
                 "These are the positions of the nearest points",
@@ -128,7 +126,7 @@ EXERCISES = [
             Mistake(
                 "This adds the gaps without squaring them",
                 "The ordinary distance is `np.linalg.norm(a - b)`.",
-                lambda X, y, X_new: _by(X, y, X_new, "cityblock"),
+                lambda X, y, X_new: _nearest_labels(X, y, X_new, "cityblock"),
             ),
             Mistake(
                 "This takes one length for the whole table",

@@ -1,27 +1,40 @@
+"""The checks of the exercises in 04_hyperplanes.md."""
+
 import numpy as np
 from numpy.linalg import norm
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from kqlib.course._exercise import Exercise, Mistake
-from kqlib.course._exercises._samples import Rng, line, points, separated
-from kqlib.course._outcome import Inputs, parts
-from kqlib.course._question import Question
-
-
-def _line_and_points(rng: Rng) -> Inputs:
-    X = points(rng)
-    plane = line(rng, X.shape[1])
-    return (
-        plane | {"X": X}
-        if np.abs(X @ plane["w"] + plane["b"]).min() > 0.01
-        else _line_and_points(rng)
-    )
+from kqlib.course import Exercise, Inputs, Mistake, Question, samples, views
 
 
-def _good_or_bad_line(rng: Rng) -> Inputs:
-    inputs = separated(rng)
+def _line_and_points(rng: Generator) -> Inputs:
+    """With no point on the line, where its label would be a matter of convention."""
+    while True:
+        X = samples.points(rng)
+        plane = samples.line(rng, X.shape[1])
+        scores = X @ plane["w"] + plane["b"]
+        if np.abs(scores).min() > 0.01:
+            return plane | {"X": X}
+
+
+def _good_or_bad_line(rng: Generator) -> Inputs:
+    inputs = samples.separated(rng)
     if rng.random() < 0.5:
         inputs["y"][0] *= -1
     return inputs
+
+
+def _gap_between_classes(w: NDArray, b: float, X: NDArray, y: NDArray) -> float:
+    scores = X @ w + b
+    if np.any(y * scores <= 0):
+        return 0.0
+    return (scores[y > 0].min() - scores[y < 0].max()) / norm(w)
+
+
+def _divided_by_distance(w: NDArray, b: float, X: NDArray, y: NDArray) -> tuple[NDArray, float]:
+    distance = min(y * (X @ w + b)) / norm(w)
+    return w / distance, b / distance
 
 
 EXERCISES = [
@@ -126,9 +139,7 @@ EXERCISES = [
             Mistake(
                 "This is the gap between the classes",
                 "The band must be centred on the given line, so the nearer class decides alone.",
-                lambda w, b, X, y: (
-                    (min((f := X @ w + b)[y > 0]) - max(f[y < 0])) / norm(w) * all(y * f > 0)
-                ),
+                _gap_between_classes,
             ),
         ],
         (
@@ -138,7 +149,7 @@ EXERCISES = [
     ),
     Exercise(
         "canonical_form",
-        separated,
+        samples.separated,
         lambda w, b, X, y: (w / min(abs(X @ w + b)), b / min(abs(X @ w + b))),
         [
             Mistake(
@@ -164,14 +175,14 @@ EXERCISES = [
             Mistake(
                 "This divides by the smallest distance",
                 "It is the smallest score y·f(x) that should become 1. Leave ‖w‖ out of it.",
-                lambda w, b, X, y: tuple(v * norm(w) / min(y * (X @ w + b)) for v in (w, b)),
+                _divided_by_distance,
             ),
         ],
         (
             "Find the smallest value of y·f(x). What must it be divided by to become 1?",
             "With `smallest = np.min(y * (X @ w + b))`, divide both w and b by it.",
         ),
-        view=parts("w", "b"),
+        view=views.parts("w", "b"),
     ),
     Question(
         "answer_negative_scale",
