@@ -166,7 +166,7 @@ def _grade(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         print("kqlib: Stopped. Run the same command to carry on from here.", file=sys.stderr)
         raise
-    print(describe(report, args.out, sys.stdout.encoding))
+    print(describe(report, args.out))
     if all(result.score is None for result in report.results):
         raise ValueError("Nothing could be graded.")
     return 0

@@ -21,7 +21,9 @@ from kqteach import ONE_THREAD
 from kqteach.cells import solution_notebook, student_notebook
 from kqteach.slides import mark_slides
 
-_STEADY = ONE_THREAD | {"TQDM_DISABLE": "1"}  # a progress bar depends on the machine's speed
+# Whether a progress bar appears depends on the machine's speed, and the output must not.
+_REPRODUCIBLE = ONE_THREAD | {"TQDM_DISABLE": "1"}
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def build(
@@ -38,14 +40,20 @@ def build(
     try:
         for path, notebook in zip(wanted, pool.map(executed, wanted.values())):
             drift = _drift(path, notebook, compare_pictures=redraw)
-            if drift and not check:
+            if not drift:
+                yield path, "unchanged"
+            elif check:
+                yield path, drift
+            else:
                 _write(path, notebook)
-            yield path, "unchanged" if not drift else drift if check else "written"
+                yield path, "written"
     finally:
         pool.shutdown(cancel_futures=True)
-    for folder in () if lessons else ("solutions", "lessons"):
-        for path in sorted(set((root / folder).glob("*.ipynb")) - set(wanted)):
-            yield path, "has no source in solutions/src"
+    if not lessons:
+        for folder in "solutions", "lessons":
+            for path in sorted((root / folder).glob("*.ipynb")):
+                if path not in wanted:
+                    yield path, "has no source in solutions/src"
 
 
 def _sources(root: Path, lessons: Sequence[str]) -> list[Path]:
@@ -57,28 +65,36 @@ def _sources(root: Path, lessons: Sequence[str]) -> list[Path]:
     for start in lessons:
         if not any(source.name.startswith(start) for source in sources):
             raise ValueError(f"No lesson in solutions/src starts with {start!r}. Try one like 04.")
-    return [s for s in sources if not lessons or s.name.startswith(tuple(lessons))]
+    if not lessons:
+        return sources
+    return [source for source in sources if source.name.startswith(tuple(lessons))]
 
 
 def executed(notebook: NotebookNode) -> NotebookNode:
-    metadata, lesson = copy.deepcopy(notebook.metadata), notebook.metadata.kqlib.lesson
+    """Run the notebook in place, and return it as it is to be stored."""
+    metadata = copy.deepcopy(notebook.metadata)
+    lesson = metadata.kqlib.lesson
     # With no kernel folders to search, "python3" is this interpreter, whatever else is installed.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, timeout=300, record_timing=False)
-    client.coalesce_streams, client.store_widget_state = True, False
+    client.coalesce_streams = True
+    client.store_widget_state = False
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             client.execute(
-                env=os.environ | _STEADY, cwd=scratch, cleanup_kc=True, stderr=subprocess.DEVNULL
+                env=os.environ | _REPRODUCIBLE,
+                cwd=scratch,
+                cleanup_kc=True,
+                stderr=subprocess.DEVNULL,
             )
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        plain = _COLOUR_CODES.sub("", str(error))
         raise ValueError(f"Lesson {lesson} does not run. {plain}") from None
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if output.get("name") == "stderr":
                 raise ValueError(f"Lesson {lesson} warns in\n{cell.source}\n\n{output.text}")
-    notebook.metadata = metadata  # without this machine's Python version
+    notebook.metadata = metadata  # running it added this machine's Python version
     drop_live_widgets(notebook)
     mark_slides(notebook)
     return notebook

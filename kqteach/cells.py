@@ -18,7 +18,8 @@ FORMAT = 1
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?### END SOLUTION$", re.MULTILINE | re.DOTALL)
 _HIDDEN = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*?### END HIDDEN TESTS", re.DOTALL)
-_CLAIM = re.compile(r"^<!-- (holds|given): .* -->\n", re.MULTILINE)  # for tests/test_prose.py
+# These comments back the numbers in the prose. The tests read them, and learners never see them.
+_CLAIM = re.compile(r"^<!-- (holds|given): .* -->\n", re.MULTILINE)
 _CHECK = """\
 course.check("{0}")
 ### BEGIN HIDDEN TESTS
@@ -28,13 +29,14 @@ course.assert_correct("{0}")
 
 def solution_notebook(source: Path) -> NotebookNode:
     """Read the source, mark each answer cell, and put its check cell after it."""
-    cells, seen = [], Counter[str]()
+    cells = []
+    seen = Counter[str]()
     for cell in _source_cells(source):
         if cell.cell_type == "code" and re.search("### (BEGIN|END) SOLUTION", cell.source):
             cells += _answer_and_check(cell, source.name)
-        else:  # an id that follows from the text survives edits to every other cell
+        else:
             seen[cell.source] += 1
-            cell.id = hashlib.sha256(f"{seen[cell.source]}{cell.source}".encode()).hexdigest()[:10]
+            cell.id = _cell_id(cell.source, seen[cell.source])
             cells.append(cell)
     for name, count in Counter(cell.id for cell in cells).items():
         if count > 1:
@@ -50,12 +52,18 @@ def student_notebook(solution: NotebookNode) -> NotebookNode:
     notebook.metadata.kqlib.solutions = False
     for cell in notebook.cells:
         if "nbgrader" in cell.metadata:
-            cell.source = _HIDDEN.sub("", _SOLUTION.sub(_blank, cell.source)).rstrip()
+            unanswered = _SOLUTION.sub(_blank, cell.source)
+            cell.source = _HIDDEN.sub("", unanswered).rstrip()
             cell.metadata.nbgrader.update(cell_type="code", checksum=_checksum(cell))
             cell.metadata.deletable = False
             if cell.metadata.nbgrader.locked:
                 cell.metadata.editable = False
     return notebook
+
+
+def _cell_id(text: str, occurrence: int) -> str:
+    """It depends on the cell's own text alone, so editing one cell changes no other's id."""
+    return hashlib.sha256(f"{occurrence}{text}".encode()).hexdigest()[:10]
 
 
 def _source_cells(source: Path) -> Iterator[NotebookNode]:
@@ -75,17 +83,19 @@ def _answer_and_check(answer: NotebookNode, lesson: str) -> list[NotebookNode]:
             f"{where}: an answer cell must define the id of exactly one exercise in "
             f"solutions/src/NN_topic.py, and this one defines {len(names)}."
         )
-    if answer.source.count(" SOLUTION") != 2 * len(_SOLUTION.findall(answer.source)):
+    markers = answer.source.count(" SOLUTION")
+    pairs = len(_SOLUTION.findall(answer.source))
+    if markers != 2 * pairs:
         raise ValueError(f"{where}: ### BEGIN SOLUTION and ### END SOLUTION must come in pairs.")
     name = names[0]
     check = new_code_cell(_CHECK.format(name))
-    _mark(answer, name, is_check=False)
-    _mark(check, f"{name}-check", is_check=True)
+    _set_nbgrader_role(answer, name, is_check=False)
+    _set_nbgrader_role(check, f"{name}-check", is_check=True)
     check.metadata.nbgrader.points = all_exercises()[name].points
     return [answer, check]
 
 
-def _mark(cell: NotebookNode, name: str, is_check: bool) -> None:
+def _set_nbgrader_role(cell: NotebookNode, name: str, is_check: bool) -> None:
     cell.id = name
     roles = {"grade": is_check, "locked": is_check, "solution": not is_check, "task": False}
     cell.metadata.nbgrader = from_dict({"grade_id": name, "schema_version": 3, **roles})
@@ -94,12 +104,16 @@ def _mark(cell: NotebookNode, name: str, is_check: bool) -> None:
 def _blank(solution: re.Match[str]) -> str:
     """Outside a function nothing may raise, or the untouched notebook would not run."""
     indent = solution[1]
-    return f"{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError()" if indent else ""
+    if not indent:
+        return ""
+    return f"{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError()"
 
 
 def _checksum(cell: NotebookNode) -> str:
     """The digest by which nbgrader notices that a cell was changed."""
-    m = cell.metadata.nbgrader
-    fields = [cell.source, cell.cell_type, m.grade, m.solution, m.locked, m.grade_id]
-    text = "".join(map(str, fields)) + (str(float(m.points)) if m.grade else "")
+    role = cell.metadata.nbgrader
+    fields = [cell.source, cell.cell_type, role.grade, role.solution, role.locked, role.grade_id]
+    if role.grade:
+        fields.append(float(role.points))
+    text = "".join(map(str, fields))
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
-_ROOM = 680
-_LONGEST_TEXT = 480
-_CHARACTERS = 105  # on a line of prose
+_SLIDE_HEIGHT = 680
+_OVERFLOW_ALLOWED = 15  # to keep a text on the same slide as the code that it introduces
+_MAX_TEXT_HEIGHT = 480
+_CHARACTERS_PER_LINE = 105
 _LARGE_TYPE = {
     "--jp-content-font-size1": "19px",
     "--jp-content-font-size3": "25px",
@@ -39,15 +40,18 @@ def short_cells(cell: NotebookNode, before_picture: bool) -> Iterator[NotebookNo
     for passage in passages:
         stands_alone = passage.startswith("#") or (before_picture and passage is passages[-1])
         after_heading = pieces and pieces[-1].splitlines()[-1].startswith("#")
-        fits = pieces and _text_height(f"{pieces[-1]}\n\n{passage}") <= _LONGEST_TEXT
+        fits = pieces and _text_height(f"{pieces[-1]}\n\n{passage}") <= _MAX_TEXT_HEIGHT
         if after_heading or (fits and not stands_alone):
             pieces[-1] += f"\n\n{passage}"
         else:
             pieces.append(passage)
+    # The cell's metadata lists the talks' slides that it treats. That goes to the first piece that
+    # opens a section, or else to the first of all.
     sections = [i for i, piece in enumerate(pieces) if re.match("#+ (?!Exercise|Question)", piece)]
-    opener = min(sections, default=0)  # this piece keeps the numbers of the talks' slides
+    opener = min(sections, default=0)
     for i, piece in enumerate(pieces):
-        yield new_markdown_cell(piece, metadata=cell.metadata if i == opener else {})
+        metadata = cell.metadata if i == opener else {}
+        yield new_markdown_cell(piece, metadata=metadata)
 
 
 def mark_slides(notebook: NotebookNode) -> None:
@@ -55,45 +59,72 @@ def mark_slides(notebook: NotebookNode) -> None:
     # jupyterlab-fonts, which comes with jupyterlab-deck, turns this into a style sheet.
     styles = {":root": {"body[data-jp-deck-mode='presenting'] &": _LARGE_TYPE}}
     notebook.metadata["@deathbeds/jupyterlab-fonts"] = from_dict({"styles": styles})
-    cells, used, is_led = notebook.cells, math.inf, False
-    heights = [_height(cell) for cell in cells]
-    for i, cell in enumerate(cells):
-        is_text, needed = cell.cell_type == "markdown", heights[i]
-        leads_into_code = is_text and i + 1 < len(cells) and cells[i + 1].cell_type == "code"
-        if leads_into_code and needed + heights[i + 1] <= _ROOM + 15:  # keep the two together
-            needed += heights[i + 1]
-        starts = not is_led and (used + needed > _ROOM or (is_text and cell.source.startswith("#")))
-        is_led = needed > heights[i] or cell.metadata.get("nbgrader", {}).get("solution", False)
-        cell.metadata.slideshow = from_dict({"slide_type": "slide" if starts else ""})
-        is_widget = any("kqlib" in o.get("metadata", {}) for o in cell.get("outputs", []))
-        ends = is_widget or cell.id.endswith("-check")  # what follows a widget gives it away
-        used = math.inf if ends else heights[i] + (0 if starts else used)
+    used = math.inf  # the height of the slide so far; infinite once nothing more may go on it
+    joins_previous = False
+    for cell, following in zip(notebook.cells, [*notebook.cells[1:], None]):
+        height = _height(cell)
+        code_height = _height_of_code_introduced(cell, following)
+        is_heading = cell.cell_type == "markdown" and cell.source.startswith("#")
+        is_too_tall = used + height + code_height > _SLIDE_HEIGHT
+        starts_slide = (is_heading or is_too_tall) and not joins_previous
+        cell.metadata.slideshow = from_dict({"slide_type": "slide" if starts_slide else ""})
+
+        if _ends_slide(cell):
+            used = math.inf
+        elif starts_slide:
+            used = height
+        else:
+            used += height
+        is_answer = cell.metadata.get("nbgrader", {}).get("solution", False)
+        joins_previous = code_height > 0 or is_answer  # an answer keeps its check beside it
+
+
+def _height_of_code_introduced(cell: NotebookNode, following: NotebookNode | None) -> float:
+    """The height of the code cell after a text cell, if the two can share a slide. Otherwise 0."""
+    if cell.cell_type != "markdown" or following is None or following.cell_type != "code":
+        return 0
+    if _height(cell) + _height(following) > _SLIDE_HEIGHT + _OVERFLOW_ALLOWED:
+        return 0
+    return _height(following)
+
+
+def _ends_slide(cell: NotebookNode) -> bool:
+    """The text after a widget or an exercise tells its outcome, which the class should predict."""
+    has_widget = any("kqlib" in output.get("metadata", {}) for output in cell.get("outputs", []))
+    return has_widget or cell.id.endswith("-check")
 
 
 def _height(cell: NotebookNode) -> float:
     if cell.cell_type == "markdown":
         return _text_height(cell.source)
-    return 12 + 21 * len(cell.source.splitlines()) + sum(map(_output_height, cell.outputs))
+    code_height = 12 + 21 * len(cell.source.splitlines())
+    return code_height + sum(_output_height(output) for output in cell.outputs)
 
 
 def _text_height(text: str) -> float:
-    height = 0.0
-    for block in text.split("\n\n"):
-        if block.startswith("#"):
-            height += 70
-        elif block.startswith("$$"):
-            height += 85 + 34 * block.count("\\\\") + 30 * ("\\underbrace" in block)
-        else:
-            shown = re.sub(r"\\[a-zA-Z]+|[${}*`]", "", block).splitlines()
-            lines = sum(math.ceil(len(line) / _CHARACTERS) for line in shown)
-            height += 17 + lines * (36 if block.startswith("|") else 28)
-    return height
+    return sum(_block_height(block) for block in text.split("\n\n"))
+
+
+def _block_height(block: str) -> float:
+    """Of a heading, a displayed formula, a table or a paragraph."""
+    if block.startswith("#"):
+        return 70
+    if block.startswith("$$"):
+        line_breaks = block.count("\\\\")
+        brace_height = 30 if "\\underbrace" in block else 0
+        return 85 + 34 * line_breaks + brace_height
+    without_markup = re.sub(r"\\[a-zA-Z]+|[${}*`]", "", block)
+    lines = sum(math.ceil(len(line) / _CHARACTERS_PER_LINE) for line in without_markup.splitlines())
+    line_height = 36 if block.startswith("|") else 28
+    return 17 + lines * line_height
 
 
 def _output_height(output: NotebookNode) -> float:
     data = output.get("data", {})
     if "image/png" in data:
-        return 500 if "kqlib" in output.metadata else 400
-    lines = (output.get("text") or data.get("text/plain", "")).splitlines()
-    wrapped = sum(1 + len(line) // _CHARACTERS for line in lines)
-    return 10 + wrapped * (30 if "text/html" in data else 21)
+        is_widget = "kqlib" in output.metadata
+        return 500 if is_widget else 400
+    text = output.get("text") or data.get("text/plain", "")
+    lines = sum(1 + len(line) // _CHARACTERS_PER_LINE for line in text.splitlines())
+    line_height = 30 if "text/html" in data else 21
+    return 10 + lines * line_height

@@ -1,17 +1,17 @@
-"""`kqlib grade`. Start reading at `batch`.
+"""`kqlib grade`. Start reading at `batch`, which calls the others in this order.
 
-handins           finds them among the `files`, and `students` says whose they are
-notebook          reads one, however it was saved
-masters           the lessons with their tests, and which of them a hand-in is
-statements, plan  pick the statements that each test needs
-marking           runs a plan in a `kernel`, where `inside` does the work
-launcher, guard   start the kernels' processes, and see that none is left behind
-store             keeps marks for resuming, and writes the output
-tables, pages     the CSV files and the HTML; `console` is what the command prints
+masters     the lessons with their answers and tests, and which of them a hand-in is
+handins     finds the hand-ins among the `files`; `students` says whose they are
+notebook    reads one, however it was saved
+plan        picks, from a notebook's `statements`, those that each test needs
+marking     runs a plan in a Jupyter `kernel`, where `examiner` runs the code and judges it
+launcher    starts the kernels' processes; `watchdog` sees that none is left running
+results     the marks; `tables` and `pages` write them out
+store       the output folder, with the marks that are kept for resuming
 """
 
 from kqteach.grading.batch import grade
-from kqteach.grading.console import describe
 from kqteach.grading.results import Settings
+from kqteach.grading.tables import describe
 
 __all__ = ["Settings", "describe", "grade"]

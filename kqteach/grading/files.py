@@ -13,8 +13,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-MAX_ZIP_MB, MAX_ZIP_FILES, MAX_FILE_MB = 2000, 50_000, 200
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+MAX_ZIP_MB = 2000
+MAX_ZIP_FILES = 50_000
+MAX_FILE_MB = 200
+_ENCRYPTED_FLAG = 0x1  # bits of a zip member's flags
+_UTF8_NAME_FLAG = 0x800
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,16 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        return bool(re.search(r"\.ipynb(\.txt|\.json)?$", self.parts[-1], re.IGNORECASE))
+        return is_notebook_name(self.parts[-1])
 
     @property
     def is_zip(self) -> bool:
         return self.parts[-1].lower().endswith(".zip")
+
+
+def is_notebook_name(name: str) -> bool:
+    """Browsers and mail programs may add an ending of their own."""
+    return name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
 
 
 def list_files(source: Path, out: Path, keep_open: contextlib.ExitStack) -> list[File]:
@@ -49,31 +58,41 @@ def list_files(source: Path, out: Path, keep_open: contextlib.ExitStack) -> list
         except ValueError as error:
             raise ValueError(f"{source} is refused: {error}.") from None
         files = [File(parts, partial(_unzip, archive, info)) for parts, info in _members(archive)]
+    elif is_notebook_name(source.name):
+        folder = source.resolve().parent.name
+        files = [File((clean_name(folder), clean_name(source.name)), _reader(source))]
     else:
-        files = [File((tidy(source.resolve().parent.name), tidy(source.name)), _reader(source))]
-        if not files[0].is_notebook:
-            raise ValueError(f"{source} is not a notebook (.ipynb), a folder or a zip.")
+        raise ValueError(f"{source} is not a notebook (.ipynb), a folder or a zip.")
     return sorted(files, key=lambda file: file.parts)
 
 
 def notebooks_in(zipped: File) -> list[File]:
     """The notebooks in a student's own zip. If it is refused, one file that says why."""
 
-    def read(member: zipfile.ZipInfo | None) -> bytes:
-        with _checked_zip(io.BytesIO(zipped.read())) as archive:
-            return _unzip(archive, member) if member else b""
+    def open_zip() -> zipfile.ZipFile:
+        return _checked_zip(io.BytesIO(zipped.read()))
+
+    def read(member: zipfile.ZipInfo) -> bytes:
+        with open_zip() as archive:
+            return _unzip(archive, member)
 
     try:
-        with _checked_zip(io.BytesIO(zipped.read())) as archive:
-            files = [File(zipped.parts + p, partial(read, info)) for p, info in _members(archive)]
-    except ValueError:
-        return [File(zipped.parts, partial(read, None))]
-    return sorted((file for file in files if file.is_notebook), key=lambda file: file.parts)
+        with open_zip() as archive:
+            members = list(_members(archive))
+    except ValueError as error:
+        return [File(zipped.parts, partial(_refuse, str(error)))]
+    files = [File(zipped.parts + parts, partial(read, member)) for parts, member in members]
+    notebooks = [file for file in files if file.is_notebook]
+    return sorted(notebooks, key=lambda file: file.parts)
 
 
-def tidy(name: str) -> str:
+def clean_name(name: str) -> str:
     """One spelling of each accent, on one line, in characters that can be written as UTF-8."""
     return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "\ufffd", unicodedata.normalize("NFC", name))
+
+
+def _refuse(reason: str) -> bytes:
+    raise ValueError(reason)
 
 
 def _is_hidden(name: str) -> bool:
@@ -86,13 +105,15 @@ def _in_folder(root: Path, out: Path) -> Iterator[File]:
 
     for folder, folders, names in os.walk(root, onerror=stop):
         here = Path(folder)
-        folders[:] = [f for f in folders if not _is_hidden(f)]
-        for name in names + [f for f in folders if (here / f).is_symlink()]:
-            parts = (here / name).relative_to(root).parts
-            file = File(tuple(map(tidy, parts)), _reader(here / name))
+        folders[:] = [name for name in folders if not _is_hidden(name)]  # os.walk enters only these
+        # A link to a folder is not followed. It is listed, so that the summary mentions it.
+        links = [name for name in folders if (here / name).is_symlink()]
+        for name in names + links:
             is_output = name.endswith((".csv", ".html")) and here.resolve().is_relative_to(out)
-            if not _is_hidden(name) and not is_output:
-                yield file
+            if _is_hidden(name) or is_output:
+                continue
+            parts = (here / name).relative_to(root).parts
+            yield File(tuple(map(clean_name, parts)), _reader(here / name))
 
 
 def _reader(path: Path) -> Callable[[], bytes]:
@@ -118,15 +139,17 @@ def _checked_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
     with contextlib.ExitStack() as on_error:
         try:
             archive = on_error.enter_context(zipfile.ZipFile(source))
-        except _DAMAGE:
+        except _ZIP_ERRORS:
             raise ValueError("the zip is damaged or incomplete") from None
         members = archive.infolist()
-        if len(members) > MAX_ZIP_FILES or sum(m.file_size for m in members) > MAX_ZIP_MB * 10**6:
+        unpacked_size = sum(member.file_size for member in members)
+        if len(members) > MAX_ZIP_FILES or unpacked_size > MAX_ZIP_MB * 10**6:
             raise ValueError(f"the zip holds more than {MAX_ZIP_MB} MB or {MAX_ZIP_FILES} files")
         for member in members:
             name = member.filename.replace("\\", "/")
-            if re.match(r"/.|[A-Za-z]:", name) or ".." in name.split("/"):
-                raise ValueError(f"the zip has a path outside itself, {tidy(name)}")
+            is_absolute = re.match(r"/.|[A-Za-z]:", name)
+            if is_absolute or ".." in name.split("/"):
+                raise ValueError(f"the zip has a path outside itself, {clean_name(name)}")
         on_error.pop_all()
     return archive
 
@@ -134,22 +157,22 @@ def _checked_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
 def _members(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, ...], zipfile.ZipInfo]]:
     for member in archive.infolist():
         name = member.filename.replace("\\", "/")
-        if not member.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
+        if not member.flag_bits & _UTF8_NAME_FLAG:  # macOS writes UTF-8 names without saying so
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode("utf-8")
-        parts = tuple(tidy(part) for part in name.split("/") if part not in ("", "."))
+        parts = tuple(clean_name(part) for part in name.split("/") if part not in ("", "."))
         if parts and not name.endswith("/") and not any(map(_is_hidden, parts)):
             yield parts, member
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     _require_small(member.file_size)
-    if member.flag_bits & 0x1:
+    if member.flag_bits & _ENCRYPTED_FLAG:
         raise ValueError("the zip needs a password")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError("the zip uses an unusual compression, so it must be unpacked first")
     try:
         with archive.open(member) as file:
-            return file.read(member.file_size + 1)  # a bound, in case the stated size is a lie
-    except (*_DAMAGE, OSError):
+            return file.read(member.file_size + 1)  # bounded, in case the stated size is false
+    except (*_ZIP_ERRORS, OSError):
         raise ValueError("the file is damaged inside the zip") from None

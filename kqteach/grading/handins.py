@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kqlib._progress import tracked
-from kqteach.grading.files import File, list_files, notebooks_in, tidy
-from kqteach.grading.masters import Master, recognise, recognise_remains
-from kqteach.grading.notebook import decode, read_notebook
+from kqteach.grading.files import File, clean_name, list_files, notebooks_in
+from kqteach.grading.masters import Master, recognise, recognise_damaged
+from kqteach.grading.notebook import Notebook, decode, read_notebook
 from kqteach.grading.plan import Task, plan
 from kqteach.grading.results import Result
 from kqteach.grading.students import Student, identify
@@ -19,6 +19,8 @@ _MARKERS = ("BEGIN SOLUTION", "BEGIN HIDDEN TESTS")
 
 @dataclass
 class HandIn:
+    """A notebook on its way through the grader. With no tasks, it cannot be graded."""
+
     result: Result
     master: Master | None = None
     tasks: list[Task] = field(default_factory=list)
@@ -28,26 +30,29 @@ def collect(
     source: Path, out: Path, masters: list[Master]
 ) -> tuple[list[HandIn], list[tuple[str, str]]]:
     """The hand-ins, and each other file with the reason why it is not one."""
-    handins, strays, ignored = [], [], []
+    handins, scratch_notebooks, ignored = [], [], []
     with contextlib.ExitStack() as stack:
-        files = list_files(source, out, stack)
-        inner = {f: notebooks_in(f) if f.is_zip else [f] if f.is_notebook else [] for f in files}
-        ignored += [(file.path, "it is not a notebook") for file in files if not inner[file]]
-        files = [file for file in files if inner[file]]
+        notebooks_of = {}
+        for file in list_files(source, out, stack):
+            notebooks = _notebooks(file)
+            if notebooks:
+                notebooks_of[file] = notebooks
+            else:
+                ignored.append((file.path, "it is not a notebook"))
+        files = list(notebooks_of)
         students = identify(files, source, [master.lesson for master in masters])
         for file, student in zip(tracked(files, "Reading"), students):
-            for notebook in inner[file]:
+            for notebook in notebooks_of[file]:
                 handin = _read(notebook, student, masters)
-                is_given = notebook.parts[-2:-1] == ("solutions",)  # as `kqlib start` leaves them
-                if is_given and _SOLVED in handin.result.remarks and source.suffix != ".ipynb":
+                if _is_course_solution(notebook, handin) and source.suffix != ".ipynb":
                     ignored.append((notebook.path, "it is one of the course's solutions"))
                 elif handin.result.problem == _NO_LESSON:
-                    strays.append((handin, student))
+                    scratch_notebooks.append((handin, student))
                 else:
                     handins.append(handin)
     # A scratch notebook makes no row, unless it is all that a student handed in.
     present = {handin.result.student for handin in handins}
-    for handin, student in strays:
+    for handin, student in scratch_notebooks:
         if student.name in present or (student.is_guess and present):
             ignored.append((handin.result.file, _NO_LESSON))
         else:
@@ -57,25 +62,51 @@ def collect(
     return handins, sorted(ignored)
 
 
+def _notebooks(file: File) -> list[File]:
+    if file.is_zip:
+        return notebooks_in(file)
+    return [file] if file.is_notebook else []
+
+
+def _is_course_solution(file: File, handin: HandIn) -> bool:
+    """`kqlib start` leaves the solutions in a folder of that name, inside a learner's own."""
+    folders = file.parts[:-1]
+    return folders[-1:] == ("solutions",) and _SOLVED in handin.result.remarks
+
+
 def _read(file: File, student: Student, masters: list[Master]) -> HandIn:
-    result = Result(student.name, file.path, remarks=["late"] if student.late else [])
-    handin, content, notebook = HandIn(result), b"", None
+    result = Result(student.name, file.path)
+    if student.late:
+        result.remarks.append("late")
+    handin = HandIn(result)
+    content = b""
+    notebook = None
     try:
         content = file.read()
         notebook = read_notebook(content)
-        # nbgrader's release keeps the solution notebook's metadata, but not its markers.
-        is_marked = any(m in cell.source for cell in notebook.cells for m in _MARKERS)
-        if notebook.about.get("solutions") is True and is_marked:
+        if _is_solution_notebook(notebook):
             result.remarks.append(_SOLVED)
         handin.master = recognise(notebook, masters)
         if handin.master:
             handin.tasks = plan(notebook, handin.master)
-        elif (lesson := notebook.about.get("lesson")) and any(c.nbgrader for c in notebook.cells):
-            result.problem = f"there is no master for the lesson {tidy(str(lesson))[:60]}"
         else:
-            result.problem = _NO_LESSON
+            result.problem = _why_no_master(notebook)
     except ValueError as error:
         result.problem = str(error)
-        handin.master = None if notebook else recognise_remains(decode(content), masters)
-    result.lesson = handin.master.lesson if handin.master else ""
+        handin.master = None if notebook else recognise_damaged(decode(content), masters)
+    if handin.master:
+        result.lesson = handin.master.lesson
     return handin
+
+
+def _is_solution_notebook(notebook: Notebook) -> bool:
+    """nbgrader's release keeps the solution notebook's metadata, so the markers must show too."""
+    has_markers = any(marker in cell.source for cell in notebook.cells for marker in _MARKERS)
+    return notebook.about.get("solutions") is True and has_markers
+
+
+def _why_no_master(notebook: Notebook) -> str:
+    lesson = notebook.about.get("lesson")
+    if lesson and any(cell.nbgrader for cell in notebook.cells):
+        return f"there is no master for the lesson {clean_name(str(lesson))[:60]}"
+    return _NO_LESSON

@@ -15,21 +15,25 @@ from typing import Any
 
 import psutil
 from jupyter_client.asynchronous import AsyncKernelClient
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
-from nbformat.v4 import new_code_cell, new_notebook
 
-from kqteach.grading.guard import Guard, family, kill_family
 from kqteach.grading.launcher import Launcher
-from kqteach.grading.results import Settings
+from kqteach.grading.results import MEGABYTE, Settings
+from kqteach.grading.watchdog import Watchdog, kill_process_tree, process_tree
 
-_POLL, _START_SECONDS, _MAX_PROCESSES = 0.1, 120, 32
-_START = "from kqteach.grading.inside import Examiner; examiner = Examiner()"
+_POLL_SECONDS = 0.1
+_START_SECONDS = 120
+_MAX_PROCESSES = 32
+_MAX_FOLDER_BYTES = 90  # a Unix socket's whole path must fit in about 104 bytes
+_START_EXAMINER = "from kqteach.grading.examiner import Examiner; examiner = Examiner()"
 _SILENT = logging.Logger(__name__, level=logging.CRITICAL + 1)
 
 
-class EndedError(Exception):
+class KernelEndedError(Exception):
     """The student's code ended the kernel: "timeout", "out of memory" or "crashed"."""
+
+
+class RequestError(Exception):
+    """A request to the kernel raised an exception there."""
 
 
 class NoKernelError(Exception):
@@ -37,36 +41,40 @@ class NoKernelError(Exception):
 
 
 @dataclass(frozen=True)
-class Shared:
+class KernelContext:
     """What the kernels of a batch have in common."""
 
     settings: Settings
-    guard: Guard
+    watchdog: Watchdog
     launcher: Launcher
     stop: threading.Event
 
 
-class Kernel:
+class GradingKernel:
     """Starts when it is first called, and again after it has been ended."""
 
-    def __init__(self, shared: Shared, files: dict[str, Path]) -> None:
-        self._shared, self._files = shared, files
-        self._runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)  # as ZeroMQ needs
+    def __init__(self, context: KernelContext, files: dict[str, Path]) -> None:
+        self._context = context
+        self._files = files
+        # ZeroMQ does not work with the event loop that Windows has by default.
+        self._runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
         self._cleanup = contextlib.ExitStack()
         self._is_running = False
 
     def call(self, *request: Any) -> Any:
-        """Call a method of `inside.Examiner`."""
+        """Call a method of `examiner.Examiner`."""
         if not self._is_running:
             self._start()
+        running = self._run(f"examiner{request!r}", self._context.settings.seconds)
         try:
-            cell = self._runner.run(
-                self._run(f"examiner{request!r}", self._shared.settings.seconds)
-            )
-            return cell.outputs[-1]["data"]["application/json"]["reply"]
-        except (EndedError, CellExecutionError, LookupError) as error:
+            output = self._runner.run(running)
+            return output["application/json"]["reply"]
+        except KernelEndedError:
             self.end()
-            raise error if isinstance(error, EndedError) else EndedError("crashed") from None
+            raise
+        except (RequestError, KeyError):  # the student's code has broken the examiner
+            self.end()
+            raise KernelEndedError("crashed") from None
 
     def end(self) -> None:
         self._is_running = False
@@ -77,77 +85,98 @@ class Kernel:
         self._runner.close()
 
     def _start(self) -> None:
-        for _ in range(2):  # another program may have taken a port
+        for _ in range(2):  # a second try, since another program may have taken a chosen port
             try:
                 self._runner.run(self._launch(self._make_home()))
                 self._is_running = True
                 return
-            except (EndedError, CellExecutionError, OSError, psutil.Error) as error:
+            except (KernelEndedError, RequestError, OSError, psutil.Error) as error:
                 self.end()
-                reason = getattr(error, "evalue", error)
+                reason = str(error)
         raise NoKernelError(f"Python could not be started ({reason})")
 
     def _make_home(self) -> Path:
-        home = Path(tempfile.mkdtemp(dir=self._shared.guard.scratch))
+        home = Path(tempfile.mkdtemp(dir=self._context.watchdog.scratch))
         self._cleanup.callback(shutil.rmtree, home, ignore_errors=True)
-        (home / "work").mkdir()
+        work = home / "work"
+        work.mkdir()
         for name, path in self._files.items():
-            (home / "work" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, home / "work" / name)
+            (work / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, work / name)
         return home
 
     async def _launch(self, home: Path) -> None:
-        channels = AsyncKernelClient(connection_file=str(home / "kernel.json"), log=_SILENT)
-        channels.session.key, channels.allow_stdin = secrets.token_hex().encode(), False
-        if sys.platform != "win32" and len(bytes(home)) < 90:  # the limit for a socket's path
-            channels.transport, channels.ip = "ipc", str(home / "socket")
-        channels.write_connection_file()
-        self._process = self._shared.launcher.start(home)
-        self._cleanup.callback(lambda: self._runner.run(self._shut_down(channels)))
-        self._shared.guard.tell(self._process.pid, is_running=True)
-        channels.start_channels(stdin=False, hb=False, control=False)
-        await self._within_limits(channels.wait_for_ready(), _START_SECONDS)
-        notebook = new_notebook(cells=[new_code_cell()])
-        self._client = NotebookClient(notebook, log=_SILENT, record_timing=False)
-        self._client.kc = channels
-        await self._run(_START, _START_SECONDS)
+        client = AsyncKernelClient(connection_file=str(home / "kernel.json"), log=_SILENT)
+        client.session.key = secrets.token_hex().encode()
+        client.allow_stdin = False
+        if sys.platform != "win32" and len(bytes(home)) < _MAX_FOLDER_BYTES:
+            client.transport = "ipc"
+            client.ip = str(home / "socket")
+        client.write_connection_file()
+        self._client = client
+        self._process = self._context.launcher.start(home)
+        self._cleanup.callback(lambda: self._runner.run(self._shut_down()))
+        self._context.watchdog.watch(self._process.pid)
+        client.start_channels(stdin=False, hb=False, control=False)
+        await self._within_limits(client.wait_for_ready(), _START_SECONDS)
+        await self._run(_START_EXAMINER, _START_SECONDS)
 
-    async def _shut_down(self, channels: AsyncKernelClient) -> None:
-        kill_family(self._process)
+    async def _shut_down(self) -> None:
+        kill_process_tree(self._process)
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        channels.context.destroy(linger=0)
+        self._client.context.destroy(linger=0)
         psutil.wait_procs([self._process], timeout=5)
-        self._shared.guard.tell(self._process.pid, is_running=False)
+        self._context.watchdog.forget(self._process.pid)
 
-    async def _run(self, code: str, seconds: float) -> Any:
-        running = self._client.async_execute_cell(new_code_cell(code), 0, store_history=False)
-        return await self._within_limits(running, seconds)
+    async def _run(self, code: str, seconds: float) -> dict[str, Any]:
+        """Run the code, and return the value of its last expression, by MIME type."""
+        output: dict[str, Any] = {}
 
-    async def _within_limits(self, work: Awaitable[Any], seconds: float) -> Any:
+        def keep_result(message: dict[str, Any]) -> None:
+            if message["msg_type"] == "execute_result":
+                output.update(message["content"]["data"])
+
+        running = self._client.execute_interactive(
+            code, store_history=False, output_hook=keep_result
+        )
+        reply = await self._within_limits(running, seconds)
+        if reply["content"]["status"] != "ok":
+            raise RequestError(reply["content"].get("evalue", ""))
+        return output
+
+    async def _within_limits(self, work: Awaitable[Any], seconds_left: float) -> Any:
         """Computing and sleeping count as time. Waiting for a busy processor does not."""
-        task, before = asyncio.ensure_future(work), None
-        while not (await asyncio.wait([task], timeout=_POLL))[0]:
-            if self._shared.stop.is_set():
+        task = asyncio.ensure_future(work)
+        used_before = None
+        while True:
+            await asyncio.wait([task], timeout=_POLL_SECONDS)
+            if task.done():
+                return task.result()
+            if self._context.stop.is_set():
                 raise NoKernelError("grading was stopped")
-            now = self._usage()
-            seconds -= now - before if before is not None and now > before else _POLL
-            before = now
-            if seconds <= 0:
-                raise EndedError("timeout")
-        return task.result()
+            used = self._processor_seconds()
+            if used_before is not None and used > used_before:
+                seconds_left -= used - used_before
+            else:  # it used no processor time, so it is taken to be asleep
+                seconds_left -= _POLL_SECONDS
+            used_before = used
+            if seconds_left <= 0:
+                raise KernelEndedError("timeout")
 
-    def _usage(self) -> float:
-        """The processor time used so far. Raises if the kernel is dead or too large."""
-        members, seconds, size = family(self._process), 0.0, 0
-        for member in members:
+    def _processor_seconds(self) -> float:
+        """What the kernel and its children have used. Raises if it is dead or too large."""
+        processes = process_tree(self._process)
+        seconds, memory = 0.0, 0
+        for process in processes:
             with contextlib.suppress(psutil.Error):
-                seconds += sum(member.cpu_times()[:2])
-                size += member.memory_info().rss
-        if size > self._shared.settings.megabytes * 2**20 or len(members) > _MAX_PROCESSES:
-            raise EndedError("out of memory")
-        if not size:
-            raise EndedError("crashed")
+                times = process.cpu_times()
+                seconds += times.user + times.system
+                memory += process.memory_info().rss
+        if memory > self._context.settings.megabytes * MEGABYTE or len(processes) > _MAX_PROCESSES:
+            raise KernelEndedError("out of memory")
+        if memory == 0:
+            raise KernelEndedError("crashed")
         return seconds

@@ -1,7 +1,8 @@
 """Start kernels, each in a process of its own.
 
-Importing the libraries takes far longer than grading. So on Linux one process imports them, and
-each kernel is a fork of it. Elsewhere forking is unsafe or missing, and kernels start afresh.
+Importing the libraries takes far longer than grading. So on Linux a fork server imports them
+once, and each kernel is a fork of it. Elsewhere forking is unsafe or missing, and kernels start
+afresh.
 """
 
 import os
@@ -18,6 +19,7 @@ import psutil
 import kqlib
 import kqteach
 from kqteach import ONE_THREAD
+from kqteach.grading.examiner import preload
 
 CAN_FORK = sys.platform == "linux"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
@@ -35,65 +37,74 @@ for name, file in {[("kqlib", kqlib.__file__), ("kqteach", kqteach.__file__)]!a}
 class Launcher:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._parent: subprocess.Popen[bytes] | None = None
+        self._fork_server: subprocess.Popen[bytes] | None = None
 
     def start(self, home: Path) -> psutil.Process:
         """A kernel that connects as `home`/kernel.json says, and works in `home`/work."""
         if not CAN_FORK:
             return _python("_serve(sys.argv[1])", str(home), stdin=subprocess.DEVNULL)
         with self._lock:
-            if self._parent is None or self._parent.poll() is not None:
+            if self._fork_server is None or self._fork_server.poll() is not None:
                 self.close()
-                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-                self._parent = _python("_fork_on_request()", **pipes)
-            assert self._parent.stdin and self._parent.stdout
-            self._parent.stdin.write(bytes(home) + b"\n")
-            if pid := self._parent.stdout.readline():
+                self._fork_server = _python(
+                    "_fork_on_request()", stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                )
+            assert self._fork_server.stdin and self._fork_server.stdout
+            self._fork_server.stdin.write(bytes(home) + b"\n")
+            pid = self._fork_server.stdout.readline()
+            if pid:
                 return psutil.Process(int(pid))
         raise OSError("kqlib or ipykernel could not be imported")
 
     def close(self) -> None:
-        if self._parent:
-            self._parent.communicate()
+        if self._fork_server:
+            self._fork_server.communicate()
 
 
-def _python(call: str, *arguments: str, **streams: Any) -> Any:
+def _python(call: str, *arguments: str, stdin: int, stdout: int = subprocess.DEVNULL) -> Any:
+    """Start a new Python that calls a function of this module."""
     code = f"{_SAME_PACKAGES}\nimport {__name__} as launcher; launcher.{call}"
     return psutil.Popen(
         [sys.executable, "-P", "-c", code, *arguments],
         env=os.environ | _ENVIRONMENT | ONE_THREAD,
-        start_new_session=True,  # Ctrl-C is for the grader to answer
+        start_new_session=True,  # only the grader gets Ctrl-C, and it ends the kernels itself
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **streams},
+        stdin=stdin,
+        stdout=stdout,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
     )
 
 
 def _fork_on_request() -> None:
     """For each folder on standard input, start a kernel there and reply with its process id."""
-    if sys.platform == "win32":
+    if sys.platform == "win32":  # never so; this tells mypy that os.fork exists below
         return
-    replies, nowhere = os.dup(1), os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 1)
+    # Standard output is kept for the replies alone, whatever a library prints on import.
+    replies = os.dup(sys.stdout.fileno())
+    devnull = os.open(os.devnull, os.O_RDWR)
+    os.dup2(devnull, sys.stdout.fileno())
     import ipykernel.debugger
     import ipykernel.kernelapp  # noqa: F401
 
-    from kqteach.grading.inside import warm_up
-
-    warm_up()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that dead kernels need no collecting
+    preload()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that dead kernels leave no zombie processes
     for line in sys.stdin.buffer:
-        if pid := os.fork():
+        pid = os.fork()
+        if pid:
             os.write(replies, b"%d\n" % pid)
             continue
+        # This is now the kernel. It gets its own process group, and none of the server's pipes.
         os.setsid()
         os.close(replies)
-        os.dup2(nowhere, 0)
+        os.dup2(devnull, sys.stdin.fileno())
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        _serve(os.fsdecode(line[:-1]))
+        _serve(os.fsdecode(line.removesuffix(b"\n")))
     os._exit(0)
 
 
 def _serve(home: str) -> NoReturn:
+    """Be a Jupyter kernel until killed."""
     try:
         from ipykernel.kernelapp import IPKernelApp
 
@@ -102,7 +113,7 @@ def _serve(home: str) -> NoReturn:
         os.chdir(Path(home, "work"))
         IPKernelApp.launch_instance(
             ["-f", str(Path(home, "kernel.json")), "--HistoryManager.enabled=False"],
-            outstream_class=None,  # what is printed goes nowhere, at no cost
+            outstream_class=None,  # what is printed is not sent to the grader
             parent_handle=0 if sys.platform == "win32" else os.getppid(),
         )
     finally:

@@ -48,7 +48,10 @@ class Master:
     def exercises(self) -> Names:
         """The answers that a test asks for by name."""
         asked = {name for test in self.tests for name in test.exercises}
-        return self.answers & asked.union(*(s.reads for test in self.tests for s in test.asserts))
+        for test in self.tests:
+            for statement in test.asserts:
+                asked |= statement.reads
+        return self.answers & asked
 
 
 def load_masters(folder: Path | None) -> list[Master]:
@@ -56,11 +59,13 @@ def load_masters(folder: Path | None) -> list[Master]:
     folder = folder or notebooks_folder()
     if not folder.is_dir():
         raise ValueError(f"--masters needs a folder, and {folder} is not one.")
-    root = next((folder / n for n in ("solutions", "source") if (folder / n).is_dir()), folder)
-    paths = [p.relative_to(root) for p in sorted(root.rglob("*.ipynb"))]
-    paths = [p for p in paths if not any(part.startswith(".") for part in p.parts)]
-    stems, masters = Counter(path.stem for path in paths), []
+    root = _notebooks_root(folder)
+    paths = [path.relative_to(root) for path in sorted(root.rglob("*.ipynb"))]
+    paths = [path for path in paths if not any(part.startswith(".") for part in path.parts)]
+    stems = Counter(path.stem for path in paths)
+    masters = []
     for path in paths:
+        # Notebooks of one name in several folders are told apart by their paths.
         lesson = path.stem if stems[path.stem] == 1 else path.with_suffix("").as_posix()
         try:
             masters.append(_master(lesson, root / path))
@@ -83,16 +88,18 @@ def recognise(notebook: Notebook, masters: list[Master]) -> Master | None:
         return len(defined & master.exercises), len(sources & text), named
 
     scores = [likeness(master) for master in masters]
-    answers, texts, named = best = max(scores)
-    if not (answers or texts > 2 or named):
+    best = max(scores)
+    shared_answers, shared_text_cells, is_named = best
+    if not (shared_answers or shared_text_cells > 2 or is_named):
         return None
     alike = [master for master, score in zip(masters, scores) if score == best]
     if len(alike) > 1:
-        raise ValueError(f"it could be {' or '.join(master.lesson for master in alike)}")
+        lessons = " or ".join(master.lesson for master in alike)
+        raise ValueError(f"it could be {lessons}")
     return alike[0]
 
 
-def recognise_remains(text: str, masters: list[Master]) -> Master | None:
+def recognise_damaged(text: str, masters: list[Master]) -> Master | None:
     """The lesson of a damaged file, if the answers of only one are to be seen in it."""
     defined = set(re.findall(r"\bdef (\w+)\(", text))
     seen = [master for master in masters if master.exercises & defined]
@@ -105,20 +112,34 @@ def checked_by(statement: Statement) -> str | None:
     return match[1] if match else None
 
 
+def _notebooks_root(folder: Path) -> Path:
+    """A course keeps its solved notebooks in solutions/, and nbgrader keeps them in source/."""
+    for name in "solutions", "source":
+        if (folder / name).is_dir():
+            return folder / name
+    return folder
+
+
 def _master(lesson: str, path: Path) -> Master:
     notebook = read_notebook(path.read_bytes())
-    cells, statements = list(enumerate(notebook.cells, start=1)), statements_of(notebook)
-    tests = [_test(n, c) for n, c in cells if c.nbgrader.get("grade") or c.nbgrader.get("task")]
+    statements = statements_of(notebook)
+    tests = []
+    answer_cells = set()
+    for number, cell in enumerate(notebook.cells, start=1):
+        if cell.nbgrader.get("grade") or cell.nbgrader.get("task"):
+            tests.append(_test(number, cell))
+        if cell.nbgrader.get("solution"):
+            answer_cells.add(number)
     if tests and notebook.about.get("solutions") is False:
         raise ValueError("it is the students' version. Give the folder that holds the solutions.")
-    answer_cells = {number for number, cell in cells if cell.nbgrader.get("solution")}
     answers = Names(name for s in statements if s.cell in answer_cells for name in s.binds)
     files = _files_named(statements, path.parent)
     return Master(lesson, path, notebook, statements, tests, answer_cells, answers, files)
 
 
 def _test(number: int, cell: Cell) -> Test:
-    name, points = str(cell.nbgrader.get("grade_id", number)), cell.nbgrader.get("points")
+    name = str(cell.nbgrader.get("grade_id", number))
+    points = cell.nbgrader.get("points")
     if not isinstance(points, int | float) or not 0 <= points < math.inf:
         raise ValueError(f"the test {name} needs a number of points, 0 or more.")
     if cell.nbgrader.get("solution") or cell.nbgrader.get("task") or not cell.is_code:
@@ -126,16 +147,21 @@ def _test(number: int, cell: Cell) -> Test:
     statements = split(cell.source)
     if not statements or statements[0].error:
         raise ValueError(f"the test {name} is empty or has a syntax error.")
-    exercises = [find(e).id for e in dict.fromkeys(map(checked_by, statements)) if e]
+    checked = dict.fromkeys(map(checked_by, statements))  # each once, in order
+    exercises = [find(exercise).id for exercise in checked if exercise]  # raises if unknown
     asserts = [statement for statement in statements if not checked_by(statement)]
-    visible = {statement.code for statement in split(_HIDDEN.sub("", cell.source))}
-    name = name.removesuffix("-check") if exercises else name
+    as_released = _HIDDEN.sub("", cell.source)
+    visible = {statement.code for statement in split(as_released)}
+    if exercises:
+        name = name.removesuffix("-check")
     return Test(name, points, number, exercises, asserts, visible, is_manual=False)
 
 
 def _files_named(statements: list[Statement], folder: Path) -> list[str]:
+    """The files in the folder that the code imports, or names in a string."""
+    code = "\n".join(statement.code for statement in statements)
     names = set()
-    for node in ast.walk(ast.parse("\n".join(statement.code for statement in statements))):
+    for node in ast.walk(ast.parse(code)):
         match node:
             case ast.Constant(value=str(name)) if re.fullmatch(r"\w[\w ./-]{0,150}", name):
                 names.add(name)

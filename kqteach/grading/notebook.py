@@ -34,14 +34,20 @@ def read_notebook(content: bytes) -> Notebook:
 
 
 def decode(content: bytes) -> str:
-    """UTF-8, or what a Windows editor makes of it. Only comments and strings are at stake."""
+    """The text, in the encoding that `json.loads` would find: UTF-8, UTF-16 or UTF-32.
+
+    Given the bytes, `json.loads` would refuse a whole notebook over one accent that an editor
+    saved in a Windows code page. Here that byte becomes U+FFFD, in a comment or a string.
+    """
     return content.decode(json.detect_encoding(content), errors="replace")
 
 
 def _cell(raw: dict[str, Any]) -> Cell:
     source = raw.get("source") or ""
-    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-    text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+    lines = source if isinstance(source, list) else [source]
+    text = "".join(str(line) for line in lines).replace("\r\n", "\n")
+    # JSON can spell half of a surrogate pair, which neither Python's parser nor UTF-8 accepts.
+    text = text.encode(errors="replace").decode()
     return Cell(text, raw.get("cell_type") == "code", _metadata(raw, "nbgrader"))
 
 

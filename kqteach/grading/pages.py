@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from kqlib import __version__
 from kqteach.grading.results import Report, number
 
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Tally:
 
 
 def pages(report: Report) -> Iterator[tuple[str, bytes]]:
+    """The name and the content of each HTML file."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -41,10 +42,13 @@ def pages(report: Report) -> Iterator[tuple[str, bytes]]:
     )
     templates.filters.update(number=number, prose=_prose)
     names = _page_names(report)
+    feedback = templates.get_template("feedback.html")
     for name, result in zip(names, report.results):
-        yield name, templates.get_template("feedback.html").render(result=result).encode()
+        yield name, feedback.render(result=result).encode()
     tallies = _tallies(report)
-    mistakes = [(count, name, t) for t in tallies for name, count in t.mistakes.items()]
+    mistakes = []
+    for tally in tallies:
+        mistakes += [(count, name, tally) for name, count in tally.mistakes.items()]
     summary = templates.get_template("summary.html").render(
         report=report,
         handins=list(zip(report.results, names)),
@@ -59,8 +63,11 @@ def _tallies(report: Report) -> list[Tally]:
     """The exercise that the largest share of students missed comes first."""
     tallies: dict[tuple[str, str], Tally] = {}
     for result in report.counted:
-        for mark in (mark for mark in result.marks if mark.score is not None):
-            key, status = (result.lesson, mark.exercise), mark.verdict.status
+        for mark in result.marks:
+            if mark.score is None:
+                continue
+            status = mark.verdict.status
+            key = (result.lesson, mark.exercise)
             tally = tallies.setdefault(key, Tally(*key))
             if status == "correct":
                 tally.correct += 1
@@ -68,28 +75,35 @@ def _tallies(report: Report) -> list[Tally]:
                 tally.blank += 1
             else:
                 tally.wrong += 1
-                if mark.verdict.mistake or status != "wrong":
-                    tally.mistakes[mark.verdict.mistake or status] += 1
+                if mark.verdict.mistake:
+                    tally.mistakes[mark.verdict.mistake] += 1
+                elif status != "wrong":  # such as "timeout" or "syntax error"
+                    tally.mistakes[status] += 1
     return sorted(tallies.values(), key=lambda t: (t.correct / t.total, -t.wrong, t.lesson))
 
 
 def _page_names(report: Report) -> list[str]:
     """No two students share a folder, even where file names ignore case."""
     folders: dict[str, str] = {}
-    taken: defaultdict[str, set[str]] = defaultdict(set)
+    folders_taken: set[str] = set()
+    pages_taken: defaultdict[str, set[str]] = defaultdict(set)
     names = []
     for result in report.results:
         if result.student not in folders:
-            folders[result.student] = _file_name(result.student, taken[""])
+            folders[result.student] = _file_name(result.student, folders_taken)
         folder = folders[result.student]
-        page = _file_name(result.lesson or "unknown", taken[folder])
+        page = _file_name(result.lesson or "unknown", pages_taken[folder])
         names.append(f"feedback/{folder}/{page}.html")
     return names
 
 
 def _file_name(text: str, taken: set[str]) -> str:
-    stem = re.sub(r'[<>:"/\\|?*]', "_", text)[:60].strip(" .") or "_"
-    name = stem = f"_{stem}" if _RESERVED.match(stem) else stem
+    """A name that every system allows, and that is not yet in `taken`. It is added there."""
+    stem = re.sub(r'[<>:"/\\|?*]', "_", text)
+    stem = stem[:60].strip(" .") or "_"
+    if _RESERVED_ON_WINDOWS.match(stem):
+        stem = f"_{stem}"
+    name = stem
     copies = 1
     while name.casefold() in taken:
         copies += 1

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from kqteach.grading.masters import Master, Test, checked_by
 from kqteach.grading.notebook import Notebook
-from kqteach.grading.results import MANUAL, Verdict
+from kqteach.grading.results import MANUAL, ExerciseVerdict
 from kqteach.grading.statements import Names, Statement, split, statements_of
 
 
@@ -23,38 +23,51 @@ class Task:
     """The kqlib exercises to judge."""
     script: tuple[tuple[str, str], ...] = ()
     """The master's part: "take" a name from the student, or run "hidden" or "visible" code."""
-    verdict: Verdict | None = None
+    verdict: ExerciseVerdict | None = None
     """Set if it is plain without running anything."""
     note: str = ""
 
 
 def plan(notebook: Notebook, master: Master) -> list[Task]:
     """One task for each of the master's tests."""
+    statements = _with_effects(_setup(master) + statements_of(notebook))
+    tasks = []
+    for test in master.tests:
+        test_cells = _test_cells(test, notebook, statements, master)
+        tasks.append(_task(test, statements, master, test_cells))
+    return tasks
+
+
+def _setup(master: Master) -> list[Statement]:
+    """The master's first code cell, as a cell 0. Answers may rely on it even if it was deleted."""
     first = master.statements[0].cell
-    is_setup = first not in master.answer_cells | {test.cell for test in master.tests}
-    setup = [replace(s, cell=0) for s in master.statements if s.cell == first and is_setup]
-    statements = _with_effects(setup + statements_of(notebook))
-    return [
-        _task(t, statements, master, _ends(t, notebook, statements, master)) for t in master.tests
-    ]
+    if first in master.answer_cells or any(test.cell == first for test in master.tests):
+        return []
+    return [replace(s, cell=0) for s in master.statements if s.cell == first]
 
 
-def _task(test: Test, statements: list[Statement], master: Master, ends: list[int]) -> Task:
+def _task(test: Test, statements: list[Statement], master: Master, test_cells: list[int]) -> Task:
     if test.is_manual:
-        return Task(verdict=Verdict(MANUAL, "Your instructor marks this one."))
+        return Task(verdict=ExerciseVerdict(MANUAL, "Your instructor marks this one."))
     script = _script(test, master)
-    names = [*test.exercises, *(name for action, name in script if action == "take")]
-    answers = {name: _answer(name, statements, max(ends, default=0)) for name in names}
+    taken = [name for action, name in script if action == "take"]
+    names = [*test.exercises, *taken]
+    last_test_cell = max(test_cells, default=0)
+    answers = {name: _answer(name, statements, last_test_cell) for name in names}
     for name, answer in answers.items():
-        is_vital = name in test.exercises or (answer and answer.error)
-        if is_vital and (verdict := _without_running(name, answer)):
-            return Task(verdict=verdict)
-    found = [answer for answer in answers.values() if answer]
-    last = max((answer.cell for answer in found), default=0)
-    end = min((cell for cell in ends if cell >= last), default=last)
+        # A plain test may pass without one of the names that it takes, so it is run regardless.
+        if name in test.exercises or (answer and answer.error):
+            verdict = _without_running(name, answer)
+            if verdict:
+                return Task(verdict=verdict)
+
+    # The exercise ends at the first copy of its test that comes after all of its answers.
+    last_answer_cell = max((answer.cell for answer in answers.values() if answer), default=0)
+    end = min((cell for cell in test_cells if cell >= last_answer_cell), default=last_answer_cell)
 
     notes = " ".join(_note(name, answers[name], statements) for name in test.exercises)
-    for name in {e for t in master.tests for e in t.exercises}:  # one answer may call another
+    # One answer may call another, so the other attempts at every exercise are left out.
+    for name in {exercise for other in master.tests for exercise in other.exercises}:
         answer = answers.get(name) or _answer(name, statements, end)
         statements = [s for s in statements if name not in s.binds or _leads_to(s, answer, name)]
     steps = tuple(s.code for s in _needed(names, statements, end) if s.code)
@@ -68,35 +81,52 @@ def _leads_to(version: Statement, answer: Statement | None, name: str) -> bool:
     return answer.kind == "other" and name in answer.reads and version.cell <= answer.cell
 
 
-def _ends(test: Test, notebook: Notebook, statements: list[Statement], master: Master) -> list[int]:
+def _test_cells(
+    test: Test, notebook: Notebook, statements: list[Statement], master: Master
+) -> list[int]:
     """The cells where the student has this test. They only tell where the exercise ends."""
     if test.exercises:
         return [s.cell for s in statements if checked_by(s) in test.exercises]
     cells = list(enumerate(notebook.cells, start=1))
-    by_id = [n for n, cell in cells if cell.nbgrader.get("grade_id") == test.name]
-    by_code = [
-        n
-        for n, cell in cells
-        if test.visible and cell.is_code and {s.code for s in split(cell.source)} == test.visible
-    ]
-    later = [cell.source for cell in master.notebook.cells[test.cell :] if cell.source.strip()]
-    by_what_follows = [n - 1 for source in later for n, cell in cells if cell.source == source]
-    return by_id or by_code or by_what_follows[:1]
+
+    by_id = [number for number, cell in cells if cell.nbgrader.get("grade_id") == test.name]
+    if by_id:
+        return by_id
+
+    by_code = []
+    for number, cell in cells:
+        if test.visible and cell.is_code and {s.code for s in split(cell.source)} == test.visible:
+            by_code.append(number)
+    if by_code:
+        return by_code
+
+    # The test was deleted. It stood just above whatever follows it in the master.
+    for following in master.notebook.cells[test.cell :]:
+        for number, cell in cells:
+            if following.source.strip() and cell.source == following.source:
+                return [number - 1]
+    return []
 
 
 def _answer(name: str, statements: list[Statement], end: int) -> Statement | None:
     """The last attempt above the check, or else the last anywhere. One that can run comes first."""
-    versions = [s for s in reversed(statements) if name in s.binds]
-    return min(versions, key=lambda s: (s.is_blank, bool(s.error), s.cell > end), default=None)
+
+    def drawbacks(version: Statement) -> tuple[bool, bool, bool]:
+        return version.is_blank, bool(version.error), version.cell > end
+
+    last_first = [s for s in reversed(statements) if name in s.binds]
+    return min(last_first, key=drawbacks, default=None)
 
 
-def _without_running(name: str, answer: Statement | None) -> Verdict | None:
+def _without_running(name: str, answer: Statement | None) -> ExerciseVerdict | None:
     if answer is None:
-        return Verdict("not attempted", f"No code cell defines `{name}`. It must keep that name.")
+        return ExerciseVerdict(
+            "not attempted", f"No code cell defines `{name}`. It must keep that name."
+        )
     if answer.error:
         message = f"The cell that defines `{name}` cannot run."
-        return Verdict("syntax error", message, evidence=answer.error)
-    return Verdict("not attempted") if answer.is_blank else None
+        return ExerciseVerdict("syntax error", message, evidence=answer.error)
+    return ExerciseVerdict("not attempted") if answer.is_blank else None
 
 
 def _note(name: str, answer: Statement | None, statements: list[Statement]) -> str:
@@ -110,37 +140,52 @@ def _script(test: Test, master: Master) -> tuple[tuple[str, str], ...]:
     """The test and the master's statements that it needs, with the student's answers put in."""
     if not test.asserts:
         return ()
+    above_the_test = [s for s in master.statements if s.cell < test.cell]
     earlier = []
-    for s in _with_effects([s for s in master.statements if s.cell < test.cell]):
+    for s in _with_effects(above_the_test):
         if s.cell not in master.answer_cells or s.kind == "import":
             earlier.append(s)
-        else:
-            made = s.binds if s.kind == "definition" else s.binds | s.changes
-            earlier += [Statement(n, Names([n]), kind="take", cell=s.cell) for n in sorted(made)]
+            continue
+        # What the master's answer makes is taken from the student instead.
+        made = s.binds if s.kind == "definition" else s.binds | s.changes
+        for name in sorted(made):
+            earlier.append(Statement(name, Names([name]), kind="take", cell=s.cell))
+
     reads = {name for statement in test.asserts for name in statement.reads}
-    needed = _needed(reads, earlier, test.cell)
-    return (
-        *(("take" if s.kind == "take" else "hidden", s.code) for s in needed),
-        *(("visible" if s.code in test.visible else "hidden", s.code) for s in test.asserts),
-    )
+    script = []
+    for s in _needed(reads, earlier, test.cell):
+        action = "take" if s.kind == "take" else "hidden"
+        script.append((action, s.code))
+    for s in test.asserts:
+        action = "visible" if s.code in test.visible else "hidden"
+        script.append((action, s.code))
+    return tuple(script)
 
 
 def _with_effects(statements: list[Statement]) -> list[Statement]:
     """Work out what running each statement may change, given what the others define."""
-    data = {name for s in statements if s.kind == "other" for name in s.binds}
-    data -= {name for s in statements if s.kind == "import" for name in s.binds}
-    effects = {
-        name: s.changes | (s.passes & data)
-        for s in statements
-        if s.kind == "definition"
-        for name in s.binds
-    }
+    assigned = {name for s in statements if s.kind == "other" for name in s.binds}
+    imported = {name for s in statements if s.kind == "import" for name in s.binds}
+    variables = assigned - imported
 
-    def changes(s: Statement) -> Names:
-        called = (effects.get(name, Names()) for name in s.reads)
-        return Names() if s.kind == "definition" else s.changes.union(s.passes & data, *called)
+    def changed_directly(s: Statement) -> Names:
+        return s.changes | (s.passes & variables)
 
-    return [replace(s, changes=changes(s)) for s in statements]
+    changed_by_calling = {}
+    for s in statements:
+        if s.kind == "definition":
+            for name in s.binds:
+                changed_by_calling[name] = changed_directly(s)
+
+    def changed_by_running(s: Statement) -> Names:
+        if s.kind == "definition":  # defining a function does not run its body
+            return Names()
+        changes = changed_directly(s)
+        for name in s.reads:
+            changes |= changed_by_calling.get(name, Names())
+        return changes
+
+    return [replace(s, changes=changed_by_running(s)) for s in statements]
 
 
 def _needed(names: Iterable[str], statements: list[Statement], end: int) -> list[Statement]:
@@ -148,7 +193,8 @@ def _needed(names: Iterable[str], statements: list[Statement], end: int) -> list
 
     A name that has no value by then is looked for further down, since cells get moved.
     """
-    waiting, seen = [*names], set()
+    waiting = list(names)
+    seen = set()
     chosen = {i for i, s in enumerate(statements) if "*" in s.binds and s.cell <= end}
     while waiting:
         name = waiting.pop()
@@ -159,7 +205,7 @@ def _needed(names: Iterable[str], statements: list[Statement], end: int) -> list
         above = {i: s for i, s in writers.items() if s.cell <= end}
         if hasattr(builtins, name) or any(name in s.binds for s in above.values()):
             writers = above
-        elif not writers:
+        elif not writers:  # nothing defines it by name, so it may come from an `import *`
             writers = {i: s for i, s in enumerate(statements) if "*" in s.binds}
         chosen |= writers.keys()
         waiting += [read for s in writers.values() for read in s.reads]

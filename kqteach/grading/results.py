@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 MANUAL = "mark by hand"
+MAX_TEXT = 4000  # characters in each field of a verdict
+MEGABYTE = 2**20  # the unit of --memory
 
 
 @dataclass(frozen=True)
@@ -15,8 +17,11 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """How one test went. The student may read all of it."""
+class ExerciseVerdict:
+    """How one test went. The student may read all of it.
+
+    Its fields are stored by name in the grade folder, so renaming one changes `store.FORMAT`.
+    """
 
     status: str
     message: str = ""
@@ -26,9 +31,11 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Mark:
+    """One exercise of one hand-in."""
+
     exercise: str
     max_score: float
-    verdict: Verdict
+    verdict: ExerciseVerdict
     note: str = ""
 
     @property
@@ -52,7 +59,9 @@ class Result:
 
     @property
     def score(self) -> float | None:
-        return None if self.problem else sum(mark.score or 0 for mark in self.marks)
+        if self.problem:
+            return None
+        return sum(mark.score or 0 for mark in self.marks)
 
     @property
     def max_score(self) -> float | None:
@@ -67,6 +76,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Report:
+    """One run of the grader."""
+
     results: list[Result]
     ignored: list[tuple[str, str]]  # each file that made no row, and why
     settings: Settings
@@ -79,7 +90,8 @@ class Report:
 
 
 def number(value: float | None) -> str:
-    """
+    """A score as it is written in the tables and on the pages.
+
     >>> number(2.0), number(0.1 + 0.2), number(None)
     ('2', '0.3', '')
     """

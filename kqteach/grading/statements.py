@@ -13,10 +13,9 @@ from IPython.core.inputtransformer2 import TransformerManager
 from kqteach.grading.notebook import Notebook
 
 Names = frozenset[str]
-_UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)
+_PARSE_ERRORS = (SyntaxError, ValueError, RuntimeError, MemoryError)
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture)\b.*|^%time +", re.MULTILINE)
 _DEFINITION = re.compile(r"^[ \t]*def +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,9 @@ class Statement:
     changes: Names = frozenset()
     """What it may alter in place. For a function: when that is called."""
     passes: Names = frozenset()
-    """What it hands to a call whose result is dropped, which alters it if it is data."""
-    kind: str = "other"  # or "import" or "definition"
+    """What it may alter, unless that is a module or a function: `a` in `a.sort()` or `a.b = 1`."""
+    kind: str = "other"
+    """Or "import", "definition", or "take" for a name that a test takes from the student."""
     is_blank: bool = False
     error: str = ""  # the syntax error that keeps its cell from running
     cell: int = 0  # counted from 1
@@ -44,39 +44,49 @@ def statements_of(notebook: Notebook) -> list[Statement]:
     ]
 
 
-@functools.lru_cache(maxsize=512)  # most cells are the same in every hand-in
+@functools.lru_cache(maxsize=1024)  # most cells are the same in every hand-in
 def split(source: str) -> tuple[Statement, ...]:
     """From a cell with a syntax error, the imports and functions that are sound are rescued."""
     try:
         return _parse(source)
-    except _UNREADABLE as error:
-        line = (getattr(error, "text", None) or "").strip()[:200]
-        problem = f"{type(error).__name__}: {getattr(error, 'msg', error)}\n{line}".strip()
+    except _PARSE_ERRORS as error:
+        problem = _describe(error)
     rescued: list[Statement] = []
     for piece in re.split(r"^(?=def |class |import |from )", source, flags=re.MULTILINE):
         try:
             rescued += _parse(piece)
-        except _UNREADABLE:
-            rescued.append(Statement("", Names(a or b for a, b in _DEFINITION.findall(piece))))
+        except _PARSE_ERRORS:
+            # It cannot run, but the names that it seems to define show whose error this is.
+            names = Names(function or variable for function, variable in _DEFINITION.findall(piece))
+            rescued.append(Statement("", names))
     return tuple(replace(statement, error=problem) for statement in rescued)
+
+
+def _describe(error: Exception) -> str:
+    """Its kind and message and, for a SyntaxError, the line at fault."""
+    message = getattr(error, "msg", error)
+    line = getattr(error, "text", None) or ""
+    return f"{type(error).__name__}: {message}\n{line.strip()[:200]}".strip()
 
 
 def _parse(source: str) -> tuple[Statement, ...]:
     with warnings.catch_warnings(action="ignore"):
         try:
             tree = ast.parse(source)
-        except SyntaxError:
-            tree = ast.parse(TransformerManager().transform_cell(_WRAPPING_MAGIC.sub("", source)))
+        except SyntaxError:  # it may be IPython's syntax, such as %matplotlib or !pip
+            # IPython would turn the code under %%time into a string, and hide what it defines.
+            unwrapped = _WRAPPING_MAGIC.sub("", source)
+            tree = ast.parse(TransformerManager().transform_cell(unwrapped))
         return tuple(map(_statement, tree.body))
 
 
 def _statement(node: ast.stmt) -> Statement:
     code = ast.unparse(node)
     top, *inner = _scopes(symtable.symtable(code, "cell", "exec"))
-    shared = [symbol for scope in inner for symbol in scope.get_symbols() if symbol.is_global()]
+    inner_globals = [s for scope in inner for s in scope.get_symbols() if s.is_global()]
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    reads = {s.get_name() for s in [*top.get_symbols(), *shared] if s.is_referenced()}
-    changes = {s.get_name() for s in shared if s.is_declared_global() and s.is_assigned()}
+    reads = {s.get_name() for s in [*top.get_symbols(), *inner_globals] if s.is_referenced()}
+    changes = {s.get_name() for s in inner_globals if s.is_declared_global() and s.is_assigned()}
     passes: set[str] = set()
     for part in ast.walk(node):
         match part:
@@ -90,10 +100,23 @@ def _statement(node: ast.stmt) -> Statement:
                 pass
             case ast.Expr(ast.Call(func=function, args=arguments)):
                 passes |= _roots([function, *arguments]) & reads
-    is_import = isinstance(node, ast.Import | ast.ImportFrom)
-    kind = "import" if is_import else "definition" if isinstance(node, _FUNCTIONS) else "other"
-    names = Names(binds), Names(reads), Names(changes), Names(passes)
-    return Statement(code, *names, kind=kind, is_blank=_is_blank(node))
+    return Statement(
+        code,
+        binds=Names(binds),
+        reads=Names(reads),
+        changes=Names(changes),
+        passes=Names(passes),
+        kind=_kind(node),
+        is_blank=_is_blank(node),
+    )
+
+
+def _kind(node: ast.stmt) -> str:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return "import"
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return "definition"
+    return "other"
 
 
 def _scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
@@ -114,7 +137,7 @@ def _roots(nodes: list[ast.expr]) -> set[str]:
 
 
 def _is_blank(node: ast.stmt) -> bool:
-    """Whether it is an answer as it was released."""
+    """Whether it is an answer that is still as the students were given it."""
     match node:
         case ast.Assign(value=ast.Constant(value=None)):
             return True

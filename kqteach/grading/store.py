@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import glob
 import hashlib
 import itertools
 import json
@@ -15,7 +16,7 @@ import kqlib
 import kqteach
 from kqlib.course import notebooks_folder
 from kqteach.grading.plan import Task
-from kqteach.grading.results import Settings, Verdict
+from kqteach.grading.results import ExerciseVerdict, Settings
 
 FORMAT = 1
 
@@ -24,40 +25,42 @@ class Store:
     def __init__(self, out: Path) -> None:
         if out.exists() and not out.is_dir():
             raise ValueError(f"{out} is a file, and --out needs a folder.")
-        self._out, self._own = out, out / ".kqlib"
+        self._out = out
+        self._own = out / ".kqlib"
         record = _load(self._own / "written.json")
         if record.get("format", FORMAT) != FORMAT:
             raise ValueError(f"A later kqlib wrote {out}. Upgrade, or give another --out.")
+        # The digest of each output file as it was written. A file that differs has been edited.
         self._written: dict[str, str] = record.get("files", {})
-        self.earlier = {path.stem for path in self._own.glob("*.json")}  # the keys of other runs
+        self.earlier_keys = {path.stem for path in self._own.glob("*.json")}
 
-    def recall(self, key: str) -> list[Verdict] | None:
+    def recall(self, key: str) -> list[ExerciseVerdict] | None:
+        """The verdicts stored under this key, or None if they are missing or unreadable."""
         record = _load(self._own / f"{key}.json")
         with contextlib.suppress(KeyError, TypeError):
             if record["format"] == FORMAT:
-                return [Verdict(**verdict) for verdict in record["verdicts"]]
+                return [ExerciseVerdict(**verdict) for verdict in record["verdicts"]]
         return None
 
-    def remember(self, key: str, verdicts: list[Verdict]) -> None:
+    def remember(self, key: str, verdicts: list[ExerciseVerdict]) -> None:
         self._save(f"{key}.json", verdicts=[asdict(verdict) for verdict in verdicts])
 
     def publish(self, files: Iterable[tuple[str, bytes]]) -> list[str]:
         """Replace the last run's output. What someone else wrote is renamed, and listed."""
-        stale, set_aside = dict(self._written), []
+        left_over = dict(self._written)
+        set_aside = []
         try:
             for name, content in files:
-                path, ours = self._out / name, (stale.pop(name, None), _digest(content))
-                if path.exists() and _digest(path.read_bytes()) not in ours:
-                    set_aside.append(_set_aside(path).relative_to(self._out).as_posix())
+                path = self._out / name
+                unedited = (left_over.pop(name, None), _digest(content))
+                if path.exists() and _file_digest(path) not in unedited:
+                    kept = _set_aside(path)
+                    set_aside.append(kept.relative_to(self._out).as_posix())
                 _write(path, content)
                 self._written[name] = _digest(content)
-            for name, digest in stale.items():
-                path = self._out / name
+            for name, digest in left_over.items():
                 del self._written[name]
-                with contextlib.suppress(OSError):
-                    if _digest(path.read_bytes()) == digest:
-                        path.unlink()
-                        path.parent.rmdir()
+                _remove_if_unedited(self._out / name, digest)
         except PermissionError as error:
             advice = "If it is open in a spreadsheet, close it and run the same command again."
             raise ValueError(f"Cannot write {path} ({error.strerror}). {advice}") from None
@@ -66,21 +69,31 @@ class Store:
         return set_aside
 
     def _save(self, name: str, **content: Any) -> None:
-        _write(self._own / name, json.dumps({"format": FORMAT, **content}).encode())
+        record = {"format": FORMAT, **content}
+        _write(self._own / name, json.dumps(record).encode())
 
 
 def key_of(tasks: list[Task], settings: Settings, files: Iterable[Path]) -> str:
-    """Changes when anything does that could change a verdict, the checks in kqlib included."""
-    parts = [_source_digest(), settings, tasks, [_digest(path.read_bytes()) for path in files]]
+    """The name under which marks are stored. It changes with all that could change a verdict."""
+    parts = [_source_digest(), settings, tasks, [_file_digest(path) for path in files]]
     return _digest(repr(parts).encode())
 
 
 @functools.cache
 def _source_digest() -> str:
+    """Of the code that marks: kqlib, kqteach, and the checks beside the lessons' sources."""
     packages = [Path(package.__path__[0]) for package in (kqlib, kqteach)]
     checks = notebooks_folder() / "solutions" / "src"
-    sources = [path for folder in (*packages, checks) for path in sorted(folder.rglob("*.py"))]
-    return _digest(b"".join(path.read_bytes() for path in sources))
+    digests = []
+    for folder in *packages, checks:
+        # An editor's lock files and checkpoints are hidden, and `glob` passes over those.
+        names = glob.glob("**/*.py", root_dir=folder, recursive=True)  # noqa: PTH207
+        digests += [(name, _file_digest(folder / name)) for name in sorted(names)]
+    return _digest(repr(digests).encode())
+
+
+def _file_digest(path: Path) -> str:
+    return _digest(path.read_bytes())
 
 
 def _digest(content: bytes) -> str:
@@ -105,6 +118,16 @@ def _write(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _remove_if_unedited(path: Path, digest: str) -> None:
+    """Its folder goes too, if that leaves it empty."""
+    with contextlib.suppress(OSError):
+        if _file_digest(path) == digest:
+            path.unlink()
+            path.parent.rmdir()
+
+
 def _set_aside(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
-    return path.rename(next(name for name in names if not name.exists()))
+    """Rename grades.csv to grades.edited-1.csv, or to the first such name that is free."""
+    candidates = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
+    free = next(candidate for candidate in candidates if not candidate.exists())
+    return path.rename(free)

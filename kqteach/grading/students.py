@@ -6,10 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kqteach.grading.files import File, tidy
+from kqteach.grading.files import File, clean_name, is_notebook_name
 
+# Ann Lee_123_assignsubmission_file
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+")
+# leeann_123_456_work.ipynb, or leeann_LATE_123_456_work.ipynb
 _CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>(?i:LATE)_)?(?P<id>\d+)_\d+_.")
+# A file's ending, with what Jupyter, a browser or a file manager adds to the name of a copy
 _ENDING = re.compile(r"(-Copy\d+| ?\(\d+\)|( -)? copy( \d+)?)*\.(ipynb.*|zip)$", re.IGNORECASE)
 
 
@@ -18,39 +21,55 @@ class Student:
     name: str
     id: str = ""
     late: bool = False
-    is_guess: bool = False  # the file lay loose, so it may not be a hand-in at all
+    is_guess: bool = False  # the file is in no student's folder, so it may not be a hand-in
 
 
 def identify(files: list[File], source: Path, lessons: Collection[str]) -> list[Student]:
     """The student of each file. Namesakes are told apart by their Canvas or Moodle id."""
-    paths, folder = [file.parts for file in files], tidy(source.resolve().name)
-    zipped = source.is_file() and not File((source.name,), bytes).is_notebook
+    paths = [file.parts for file in files]
+    folder = clean_name(source.resolve().name)
+    zipped = source.is_file() and not is_notebook_name(source.name)
     if zipped:
         folder = folder.rsplit(".", 1)[0]
     while _is_wrapped(paths, folder, zipped):
-        paths, folder, zipped = [path[1:] for path in paths], paths[0][0], False
-    students = [_student(path, folder, lessons) for path in paths]
-    ids = defaultdict(set)
+        folder = paths[0][0]
+        paths = [path[1:] for path in paths]
+        zipped = False
+    return _with_distinct_names([_student(path, folder, lessons) for path in paths])
+
+
+def _with_distinct_names(students: list[Student]) -> list[Student]:
+    ids_by_name = defaultdict(set)
     for student in students:
-        ids[student.name].add(student.id)
-    return [
-        replace(s, name=f"{s.name} ({s.id})") if s.id and len(ids[s.name] - {""}) > 1 else s
-        for s in students
-    ]
+        if student.id:
+            ids_by_name[student.name].add(student.id)
+    distinct = []
+    for student in students:
+        if student.id and len(ids_by_name[student.name]) > 1:
+            student = replace(student, name=f"{student.name} ({student.id})")
+        distinct.append(student)
+    return distinct
 
 
 def _is_wrapped(paths: list[tuple[str, ...]], outer: str, zipped: bool) -> bool:
     """Whether everything is in one folder that stands for the class, and not for a student."""
-    if len({path[0] for path in paths}) != 1 or min(map(len, paths)) < 2:
+    if len({path[0] for path in paths}) != 1 or any(len(path) == 1 for path in paths):
         return False
-    if _MOODLE.match(paths[0][0]):
+    folder = paths[0][0]
+    if _MOODLE.match(folder):
         return False
-    loose = [path[1] for path in paths if len(path) == 2]
-    canvas = [match for match in map(_CANVAS.match, loose) if match]
-    # One name such as hw_2024_10_final is likelier to be a date than Canvas's doing.
-    if len({m["name"] for m in canvas}) > 1 or any(len(m["id"]) > 4 for m in canvas):
+    file_names = [path[1] for path in paths if len(path) == 2]
+    canvas = [match for match in map(_CANVAS.match, file_names) if match]
+    # A name such as hw_2024_10_final has Canvas's form by chance. So it takes two students, or an
+    # id that is too long for a year, to show that this is Canvas's download.
+    has_several_students = len({match["name"] for match in canvas}) > 1
+    has_long_id = any(len(match["id"]) > 4 for match in canvas)
+    if has_several_students or has_long_id:
         return True
-    return paths[0][0] == outer or (zipped and not loose and len({p[1] for p in paths}) > 1)
+    if folder == outer:  # as when week1.zip, or the folder it was unpacked to, holds week1/
+        return True
+    has_several_subfolders = len({path[1] for path in paths}) > 1
+    return zipped and not file_names and has_several_subfolders
 
 
 def _student(path: tuple[str, ...], folder: str, lessons: Collection[str]) -> Student:

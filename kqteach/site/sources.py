@@ -12,7 +12,10 @@ from nbformat import NotebookNode
 
 _MODULES = ("kqlib", "kqlib.data", "kqlib.viz", "kqlib.course")
 _SECTIONS = {"Lessons": "lessons", "Manual": "docs", "API reference": "api"}
-_UNSEEN_ALT = re.compile(r'<p style="width: 1px')  # follows a picture, for JupyterLab's sake
+# In JupyterLab, an invisible paragraph after each picture holds its alt text for screen readers.
+# On the site the picture has its own alt text, so the paragraph is dropped.
+_HIDDEN_ALT_TEXT = re.compile(r'<p style="width: 1px')
+_LINK = re.compile(r"(?<![!\w])\[(?P<words>[^\[\]]+)\]\((?P<path>[\w./-]+)(?P<end>(#[^)\s]*)?\))")
 
 
 def write_sources(root: Path, source: Path) -> None:
@@ -28,12 +31,17 @@ def write_sources(root: Path, source: Path) -> None:
     for module in _MODULES:
         _write(source / "api" / f"{module}.rst", _reference(module))
     home = _page(root / "README.md", root)
-    for caption, folder in _SECTIONS.items():  # in the order of the README's tables, then the rest
-        listed = re.findall(rf"^\| \[[^]]+\]\(({folder}/\w+)\.\w+\)", home, re.MULTILINE)
-        rest = sorted({f"{folder}/{page.stem}" for page in _pages(source / folder)} - set(listed))
-        pages = "\n".join([*listed, *rest])
-        home += f"\n```{{toctree}}\n:caption: {caption}\n:hidden:\n\n{pages}\n```\n"
-    _write(source / "index.md", home)
+    menus = [_menu(caption, source / folder, home) for caption, folder in _SECTIONS.items()]
+    _write(source / "index.md", home + "".join(menus))
+
+
+def _menu(caption: str, folder: Path, home: str) -> str:
+    """The folder's pages: first those in the README's tables, in that order, and then the rest."""
+    listed = re.findall(rf"^\| \[[^]]+\]\(({folder.name}/\w+)\.\w+\)", home, re.MULTILINE)
+    present = {f"{folder.name}/{page.stem}" for page in _pages(folder)}
+    rest = sorted(present - set(listed))
+    pages = "\n".join([*listed, *rest])
+    return f"\n```{{toctree}}\n:caption: {caption}\n:hidden:\n\n{pages}\n```\n"
 
 
 def _pages(folder: Path) -> list[Path]:
@@ -48,8 +56,10 @@ def _reference(module: str) -> str:
     """automodule passes over type aliases, so they are named one by one."""
     public = import_module(module)
     aliases = [name for name in public.__all__ if get_origin(getattr(public, name))]
-    directives = [f".. automodule:: {module}", *(f".. autodata:: {name}" for name in aliases)]
-    return "\n\n".join([f"{module}\n{'=' * len(module)}", *directives])
+    title = f"{module}\n{'=' * len(module)}"
+    blocks = [title, f".. automodule:: {module}"]
+    blocks += [f".. autodata:: {name}" for name in aliases]
+    return "\n\n".join(blocks)
 
 
 def _page(path: Path, root: Path) -> str:
@@ -67,13 +77,13 @@ def _lesson(path: Path, root: Path) -> NotebookNode:
         for output in cell.get("outputs", []):
             if "image/png" in output.get("data", {}):
                 output.data = {"text/html": _figure(output)}
-            elif _UNSEEN_ALT.match(output.get("data", {}).get("text/html", "")):
+            elif _HIDDEN_ALT_TEXT.match(output.get("data", {}).get("text/html", "")):
                 output.data = {"text/html": ""}
     return notebook
 
 
 def _figure(output: NotebookNode) -> str:
-    """A stored picture with its alt text, which myst-nb would drop. A widget's is shown too."""
+    """A stored picture with its alt text, which myst-nb would drop. A widget gets a caption."""
     about = output.metadata.get("image/png", {})
     alt = html.escape(about.get("alt", output.data.get("text/plain", "")))
     width = f' width="{about["width"]}"' if "width" in about else ""
@@ -89,15 +99,18 @@ def _relinked(markdown: str, folder: Path, root: Path) -> str:
     A link that is simply wrong is left for Sphinx to report.
     """
 
+    published = [(root / name).resolve() for name in ("lessons", "docs")]
+
     def replace(link: re.Match[str]) -> str:
         target = (folder / link["path"]).resolve()
         if target == (root / "README.md").resolve():
             return link[0].replace("README.md" + link["end"], "index.md" + link["end"])
         is_published = target.is_file() and target.parent in published
-        number = re.fullmatch(r"(\d\d)_\w+\.ipynb", target.name)
-        is_unwritten = number and not any(root.glob(f"lessons/{number[1]}_*.ipynb"))
-        return link["words"] if is_unwritten or (target.exists() and not is_published) else link[0]
+        if target.exists() and not is_published:
+            return link["words"]
+        lesson = re.fullmatch(r"(?P<number>\d\d)_\w+\.ipynb", target.name)
+        if lesson and not any(root.glob(f"lessons/{lesson['number']}_*.ipynb")):
+            return link["words"]  # a lesson that is not written yet
+        return link[0]
 
-    published = [(root / name).resolve() for name in ("lessons", "docs")]
-    pattern = r"(?<![!\w])\[(?P<words>[^\[\]]+)\]\((?P<path>[\w./-]+)(?P<end>(#[^)\s]*)?\))"
-    return re.sub(pattern, replace, markdown)
+    return _LINK.sub(replace, markdown)

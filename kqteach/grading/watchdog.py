@@ -16,35 +16,43 @@ from pathlib import Path
 import psutil
 
 
-class Guard:
+class Watchdog:
+    """Starts that process, and makes the scratch folder that it will remove."""
+
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="kqlib-"))
         self._process = subprocess.Popen(
             [sys.executable, "-P", __file__, self.scratch],
             stdin=subprocess.PIPE,
             bufsize=0,
-            start_new_session=True,  # Ctrl-C must not reach it
+            start_new_session=True,  # or Ctrl-C would end it before it has cleaned up
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
-    def tell(self, pid: int, is_running: bool) -> None:
-        if self._process.stdin:
-            self._process.stdin.write(f"{'+' if is_running else '-'}{pid}\n".encode())
+    def watch(self, pid: int) -> None:
+        self._send(f"+{pid}")
+
+    def forget(self, pid: int) -> None:
+        self._send(f"-{pid}")
 
     def close(self) -> None:
         self._process.communicate()
 
+    def _send(self, line: str) -> None:
+        if self._process.stdin:
+            self._process.stdin.write(f"{line}\n".encode())
 
-def family(process: psutil.Process) -> list[psutil.Process]:
+
+def process_tree(process: psutil.Process) -> list[psutil.Process]:
     try:
         return [process, *process.children(recursive=True)]
     except psutil.Error:
         return []
 
 
-def kill_family(process: psutil.Process) -> None:
-    """A kernel leads a process group, which still holds its children if it has died."""
-    members = family(process)
+def kill_process_tree(process: psutil.Process) -> None:
+    """Its process group is killed too: once a kernel has died, only that finds its children."""
+    members = process_tree(process)
     if sys.platform != "win32":
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -56,13 +64,14 @@ def kill_family(process: psutil.Process) -> None:
 def _main(scratch: str) -> None:
     kernels: dict[int, psutil.Process] = {}
     for line in sys.stdin:
-        if line.startswith("-"):
-            kernels.pop(int(line[1:]), None)
+        sign, pid = line[0], int(line[1:])
+        if sign == "-":
+            kernels.pop(pid, None)
         else:
             with contextlib.suppress(psutil.Error):
-                kernels[int(line)] = psutil.Process(int(line))
+                kernels[pid] = psutil.Process(pid)
     for kernel in kernels.values():
-        kill_family(kernel)
+        kill_process_tree(kernel)
     psutil.wait_procs(list(kernels.values()), timeout=1)
     shutil.rmtree(scratch, ignore_errors=True)
 
