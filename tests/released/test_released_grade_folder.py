@@ -16,6 +16,7 @@ from types import SimpleNamespace
 import pytest
 
 from kqlib.cli import main
+from kqteach.grading.store import Store
 
 RELEASED = Path(__file__).parent / "fixtures" / "grading"
 EDITED_PAGE = "feedback/bo/00_start_here.html"
@@ -71,6 +72,14 @@ def test_it_claims_an_earlier_run_only_for_marks_that_it_reused(resumed):
     worked_out = len(stored_marks(resumed.out) - stored_marks(RELEASED / "week1"))
     claim = re.search(r"Graded 3 of 4 hand-ins(?: \((\d) in an earlier run\))?\.", resumed.printed)
     assert int(claim[1] or 0) == 3 - worked_out
+
+
+def test_the_released_marks_can_be_read_but_are_stale(resumed):
+    store = Store(RELEASED / "week1")
+    keys = [Path(name).stem for name in stored_marks(RELEASED / "week1")]
+    statuses = sorted(store.recall(key)[0].status for key in keys)
+    assert statuses == ["correct", "not attempted", "wrong"]
+    assert "earlier run" not in resumed.printed  # other code worked them out
 
 
 def test_the_next_run_reuses_every_mark(resumed, tmp_path):

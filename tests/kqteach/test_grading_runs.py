@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from test_grading import (
+from helpers.grading import (
     DIE,
     RIGHT,
     as_bytes,
@@ -64,6 +64,7 @@ def scores(folder):
     return {row["student"]: row["score"] for row in table(folder / "out" / "grades.csv")}
 
 
+@pytest.mark.usefixtures("shared_launcher")
 def test_an_edited_course_with_plain_tests(tmp_path):
     edited = with_cells(
         load("solutions"),
@@ -116,6 +117,7 @@ def test_plain_exercises_may_share_a_name(tmp_path, damage):
     assert [task.steps[-1] for task in plan(notebook, masters[0])] == ["x = 1", "x = 2"]
 
 
+@pytest.mark.usefixtures("shared_launcher")
 def test_a_master_that_fails_its_own_test_stops_the_batch(tmp_path, capsys):
     write(tmp_path, GIVEN | {"source/hw/hw.ipynb": homework(data="4"), "in/a/a.ipynb": homework()})
     assert grade(tmp_path, "--masters", tmp_path) == 1
@@ -123,6 +125,7 @@ def test_a_master_that_fails_its_own_test_stops_the_batch(tmp_path, capsys):
     assert not (tmp_path / "out" / "grades.csv").exists()
 
 
+@pytest.mark.usefixtures("shared_launcher")
 def test_every_student_gets_the_inputs_of_the_recorded_seed(tmp_path):
     for name in "ann", "bo":
         spy = classify(f"print(X.tolist(), file=open({str(tmp_path / name)!r}, 'a'))", RIGHT)
@@ -166,6 +169,19 @@ def wait_until(condition):
     pytest.fail("It never happened.")
 
 
+def start_as_from_a_terminal(arguments):
+    """Start a command that answers Ctrl-C, even if the tests were started in the background.
+
+    A shell makes a background job ignore SIGINT, and its children inherit that. A child of a
+    process that handles the signal gets the default instead.
+    """
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return psutil.Popen(arguments, stderr=subprocess.PIPE, encoding="utf-8")
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -174,6 +190,7 @@ def is_alive(process):
 
 
 @pytest.mark.parametrize("how", ["Ctrl-C", "killed"])
+@pytest.mark.usefixtures("shared_launcher")
 def test_an_interrupted_batch_leaves_nothing_behind_and_resumes(tmp_path, how):
     if how == "Ctrl-C" and sys.platform == "win32":
         pytest.skip("Windows cannot send Ctrl-C to one process.")
@@ -190,11 +207,15 @@ def test_an_interrupted_batch_leaves_nothing_behind_and_resumes(tmp_path, how):
     write(tmp_path / "in", {"a/a.ipynb": solved(classify=counted)})
     write(tmp_path / "in", {"b/b.ipynb": solved(classify=hangs_once)})
     arguments = command(tmp_path / "in", "--out", tmp_path / "out", "--jobs", 1)
-    process, started = psutil.Popen(arguments, stderr=subprocess.PIPE, encoding="utf-8"), []
+    process = start_as_from_a_terminal(arguments)
+    started = []
     try:
         wait_until(lambda: stuck.exists() and stuck.read_text())
         started = process.children(recursive=True)
-        process.send_signal(signal.SIGINT) if how == "Ctrl-C" else process.kill()
+        if how == "Ctrl-C":
+            process.send_signal(signal.SIGINT)
+        else:
+            process.kill()
         errors = process.communicate(timeout=60)[1]
         psutil.wait_procs(started, timeout=2)
         assert len(started) >= 3
@@ -203,7 +224,9 @@ def test_an_interrupted_batch_leaves_nothing_behind_and_resumes(tmp_path, how):
         for leftover in filter(is_alive, [process, *started]):
             leftover.kill()
     assert "Traceback" not in errors
-    assert how == "killed" or (process.returncode, "carry on" in errors) == (130, True)
+    if how == "Ctrl-C":
+        assert process.returncode == 130
+        assert "carry on" in errors
     assert not Path(stuck.read_text().strip()).exists()
     before = calls.read_text()
     assert grade(tmp_path) == 0

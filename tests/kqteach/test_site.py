@@ -15,9 +15,9 @@ from lab import QUIET, find_browser
 from playwright.sync_api import expect, sync_playwright
 
 from kqlib.cli import main
-from kqteach.site.folder import fill
+from kqteach.site import fill
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))
 needs_sphinx = pytest.mark.skipif(
     not find_spec("myst_nb"), reason='no Sphinx; get it with: pip install -e ".[site]"'

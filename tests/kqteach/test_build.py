@@ -41,10 +41,16 @@ def source(tmp_path, monkeypatch):
 
 def test_build_and_drift(source, capsys, monkeypatch):
     lesson = source.parents[2] / "lessons" / "01_demo.ipynb"
-    run, cache = build.executed, {}  # each text is executed once, to keep this test quick
-    monkeypatch.setattr(
-        build, "executed", lambda nb: cache.get(key := str(nb)) or cache.setdefault(key, run(nb))
-    )
+    execute = build.executed
+    already_run = {}
+
+    def execute_once(notebook):
+        text = str(notebook)
+        if text not in already_run:
+            already_run[text] = execute(notebook)
+        return already_run[text]
+
+    monkeypatch.setattr(build, "executed", execute_once)  # to keep this test quick
 
     def kqlib(*arguments):
         return main(["build", *arguments]), capsys.readouterr().out
@@ -83,16 +89,17 @@ def test_build_and_drift(source, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("text", "message"),
     [
-        ("6 * 7", "1 / 0", "ZeroDivisionError"),
-        ("6 * 7", "6, file=__import__('sys').stderr", "warns in"),
-        ("def count_mistakes", "def other", "exactly one exercise"),
-        ("    ### END SOLUTION\n", "", "must come in pairs"),
+        ("```python\n1 / 0\n```", "ZeroDivisionError"),
+        ("```python\nimport sys\nprint(6, file=sys.stderr)\n```", "warns in"),
+        (SOURCE.replace("def count_mistakes", "def other"), "exactly one exercise"),
+        (SOURCE.replace("    ### END SOLUTION\n", ""), "must come in pairs"),
     ],
+    ids=["raises", "warns", "no exercise", "no end"],
 )
-def test_a_faulty_source_is_named_and_nothing_is_written(source, capsys, old, new, message):
-    source.write_text(SOURCE.replace(old, new))
+def test_a_faulty_source_is_named_and_nothing_is_written(source, capsys, text, message):
+    source.write_text(text)
     assert main(["build"]) == 1
     assert message in capsys.readouterr().err
     assert not list(source.parents[2].glob("*/*.ipynb"))

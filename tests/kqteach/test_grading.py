@@ -1,99 +1,42 @@
 """A class of awkward hand-ins, graded in one run of the command."""
 
 import codecs
-import csv
-import json
 import re
-import sys
-import uuid
-from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
+from helpers.grading import (
+    COURSE,
+    DIE,
+    FLIPPED,
+    LESSON,
+    RIGHT,
+    as_bytes,
+    bare,
+    classify,
+    code,
+    command,
+    load,
+    points,
+    solved,
+    table,
+    with_cells,
+    write,
+)
 
 from kqlib.course import find
 from kqlib.course._outcome import as_text
-
-COURSE = Path(__file__).parents[1]
-LESSON = "04_hyperplanes"
-
-
-def load(kind, lesson=LESSON):
-    return json.loads((COURSE / kind / f"{lesson}.ipynb").read_bytes())
-
-
-def code(source, **nbgrader):
-    metadata = {"nbgrader": {"schema_version": 3, "task": False, **nbgrader}} if nbgrader else {}
-    cell = {"cell_type": "code", "id": uuid.uuid4().hex[:8], "metadata": metadata}
-    return cell | {"source": source, "outputs": [], "execution_count": None}
-
-
-def solved(lesson=LESSON, **sources):
-    """The students' notebook with every answer right, but for the cells given by id.
-
-    A list of sources makes several cells, and "..." in a source stands for the right answer.
-    """
-    notebook, cells = load("lessons", lesson), []
-    for cell, master in zip(notebook["cells"], load("solutions", lesson)["cells"]):
-        right = "".join((master if "BEGIN SOLUTION" in str(master) else cell)["source"])
-        given = sources.get(cell["id"], "...")
-        first, *more = [
-            s.replace("...", right) for s in ([given] if given == str(given) else given)
-        ]
-        cells += [cell | {"source": first}, *map(code, more)]
-    return notebook | {"cells": cells}
-
-
-def with_cells(notebook, change):
-    return notebook | {"cells": list(change(notebook["cells"]))}
-
-
-def as_bytes(notebook):
-    return notebook if isinstance(notebook, bytes) else json.dumps(notebook, indent=1).encode()
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(as_bytes(content))
-    return folder
-
-
-def table(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def command(*arguments):
-    return [sys.executable, "-m", "kqlib", "grade", *map(str, arguments)]
 
 
 def snapshot(folder):
     return {p: (p.is_file() and p.read_bytes(), p.stat().st_mtime_ns) for p in folder.rglob("*")}
 
 
-def points(lesson=LESSON):
-    marks = [cell["metadata"].get("nbgrader", {}) for cell in load("solutions", lesson)["cells"]]
-    return {m["grade_id"].removesuffix("-check"): m["points"] for m in marks if m.get("grade")}
-
-
 def is_check(cell):
     return cell["id"].endswith("-check")
 
 
-def classify(*lines):
-    return "def classify(w, b, X):\n" + "".join(f"    {line}\n" for line in lines)
-
-
-def bare(notebook):
-    cells = [{"cell_type": c["cell_type"], "source": c["source"]} for c in notebook["cells"]]
-    return {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-
-
-RIGHT = "return np.where(X @ w + b > 0, 1, -1)"
-FLIPPED = classify("return np.where(X @ w + b > 0, -1, 1)")
-DIE = "__import__('os')._exit(1)"
 HOG = "hoard = [b'x' * 10**7 for _ in range(100)]; __import__('time').sleep(60)"  # 1 GB at most
 # 64 MB by four routes, for each of the 16 inputs: a gigabyte in all.
 FLOOD = "for _ in range(16): print('x' * 2**20); print('y' * 2**20, file=sys.stderr); "

@@ -1,12 +1,15 @@
 """Finding hand-ins, and writing the output. Blank notebooks need no kernel, so these are quick."""
 
+import codecs
 import io
 import json
+import sys
 import unicodedata
 import zipfile
 
 import pytest
-from test_grading import LESSON, as_bytes, bare, code, load, solved, table, with_cells, write
+from helpers.grading import LESSON, as_bytes, bare, code, load, solved, table, with_cells, write
+from IPython.core import inputtransformer2
 
 from kqlib.cli import main
 from kqlib.course._workspace import copy_course
@@ -14,6 +17,7 @@ from kqteach.grading import files
 from kqteach.grading.masters import load_masters, recognise
 from kqteach.grading.notebook import read_notebook
 from kqteach.grading.plan import plan
+from kqteach.grading.statements import split
 
 BLANK, OTHER = load("lessons"), load("lessons", "08_kernels")
 SCRATCH = bare({"cells": [code("1 + 1")]})
@@ -211,9 +215,12 @@ def test_the_lesson_is_known_by_its_content(lesson):
 
 
 @pytest.mark.parametrize(
-    "junk", ["%x\n" * 600, "(" * 5000, "1+" * 9999 + "1", "\0", "\ud800"], ids=range(5)
+    "junk", ["%x\n" * 30, "(" * 5000, "1+" * 9999 + "1", "\0", "\ud800"], ids=range(5)
 )
-def test_a_cell_that_defeats_the_parser_changes_nothing(junk):
+def test_a_cell_that_defeats_the_parser_changes_nothing(junk, monkeypatch):
+    # IPython gives up after this many magics. Reaching its own limit, 500, takes it ten seconds.
+    monkeypatch.setattr(inputtransformer2, "TRANSFORM_LOOP_LIMIT", 20)
+    assert split(junk)[0].error
     plain, spoilt = solved(), with_cells(solved(), lambda cells: [*cells, code(junk)])
     plans = [plan(read_notebook(as_bytes(nb)), MASTERS[LESSON]) for nb in (plain, spoilt)]
     assert plans[0] == plans[1]
@@ -224,3 +231,45 @@ def test_only_what_an_answer_needs_is_run():
     notebook = solved(classify=["one = 1\nprint(one)\ntwo = 2", f"{answer}\nclassify(1, 2, 3)"])
     task = plan(read_notebook(as_bytes(notebook)), MASTERS[LESSON])[0]
     assert set(task.steps) == {"import numpy as np", "one = 1", answer}
+
+
+def saved(source):
+    return json.dumps({"cells": [code(source)]}, ensure_ascii=False)
+
+
+def source_in(content):
+    return read_notebook(content).cells[0].source
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["plain", "byte order mark"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_notebook_in_any_form_of_unicode_reads_the_same(encoding, mark):
+    text = mark + saved("α = 1  # café")
+    assert source_in(text.encode(encoding)) == "α = 1  # café"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850", "gbk"])
+def test_a_notebook_in_a_code_page_keeps_its_code(encoding):
+    assert source_in(saved("x = 1  # café\ny = 2").encode(encoding)).split("\n")[1] == "y = 2"
+
+
+@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
+def test_one_stray_byte_spoils_no_other_letter(mark):
+    content = mark + saved("α = 1  # café").encode().replace("é".encode(), b"\xe9")
+    assert source_in(content) == "α = 1  # caf\ufffd"
+
+
+def test_the_printed_rows_line_up_and_are_whole(grade, capsys):
+    long_name = "Maria " * 12 + "Lee"
+    grade({"a/a.ipynb": BLANK, "a/b.ipynb": BLANK, "a/c.ipynb": b"", f"{long_name}/d.ipynb": b""})
+    rows = capsys.readouterr().out.splitlines()[:3]
+    assert [row.split()[0] for row in rows] == ["a", "a", "Maria"]
+    assert f"{long_name}/d.ipynb" in rows[2]
+    assert rows[0].index("not graded") == rows[1].index("best of 2") == rows[2].index("not graded")
+
+
+def test_a_name_that_the_console_cannot_show_stops_nothing(grade, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    monkeypatch.setattr(sys, "stdout", console)
+    assert grade({"Zoë 李/a.ipynb": BLANK}) == ["Zoë 李"]
+    assert console.buffer.getvalue().startswith("Zoë ".encode("cp1252"))

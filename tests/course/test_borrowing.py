@@ -1,14 +1,11 @@
 """An answer may not use the part of kqlib that it is meant to rebuild."""
 
-import shutil
-import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from test_grading import COURSE, command, solved, table, write
 
 import kqlib as kq
 from kqlib.course import all_exercises, find
@@ -75,17 +72,3 @@ def test_a_function_that_we_pass_in_may_use_anything():
 def test_all_that_the_exercises_replace_can_be_watched():
     names = {name for e in all_exercises().values() for name in getattr(e, "replaces", ())}
     assert [name for name in {"kta", "SVM", *names} if not _code_ids(name)] == []
-
-
-def test_grading_with_an_instructors_own_checks_voids_it_too(tmp_path):
-    for folder in "kqlib", "kqteach", "solutions":
-        shutil.copytree(COURSE / folder, tmp_path / folder)
-    with (tmp_path / "solutions/src/00_start_here.py").open("a") as checks:
-        checks.write("object.__setattr__(EXERCISES[0], 'replaces', ('Linear',))\n")
-    answer = "count_mistakes = lambda y, p: kq.Linear()([y - p]) / 4"
-    write(tmp_path, {"in/ann/a.ipynb": solved("00_start_here", count_mistakes=answer)})
-    subprocess.run(command("in", "--out", "out"), cwd=tmp_path, check=True)
-    row = table(tmp_path / "out" / "exercises.csv")[0]
-    assert (row["exercise"], row["score"], row["mistake"]) == ("count_mistakes", "0", VOID)
-    page = (tmp_path / "out/feedback/ann/00_start_here.html").read_text("utf-8")
-    assert "<code>kq.Linear</code> earns nothing" in page

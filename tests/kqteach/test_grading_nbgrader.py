@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from test_grading import COURSE, FLIPPED, LESSON, load, points, solved, table, write
+from helpers.grading import COURSE, FLIPPED, LESSON, load, points, solved, table, write
 
 from kqlib.cli import main
 
