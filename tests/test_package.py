@@ -81,7 +81,7 @@ def test_nothing_heavy_is_loaded_before_it_is_used(code):
 
 
 def test_the_grader_loads_the_maths_before_it_forks():
-    code = "from kqteach.grading.inside import warm_up; warm_up()"
+    code = "from kqteach.grading.examiner import preload; preload()"
     assert {"cvxopt", "sklearn", "chardet"} <= libraries_loaded_by(code)
 
 
