@@ -5,8 +5,9 @@ A kernel is called on tables of points. With X of shape (n, d) and Y of shape (m
 Any function of that form serves wherever kqlib asks for a kernel.
 
 The kernels here also say what they are made of: k(x, z) = g(s), where the `form` tells how one
-number s comes from the two points, and the `profile` is the function g. From that, the rest of
-kqlib works out exact gradients and guaranteed ranges. docs/contributing.md shows how to add one.
+number s comes from the two points, and the `profile` is the function g. (`Linear` leaves that to
+`Polynomial`.) From these, the rest of kqlib works out exact gradients and guaranteed ranges.
+docs/contributing.md shows how to add a kernel.
 """
 
 import math
@@ -97,12 +98,13 @@ class Polynomial:
         With p the degree, that of order m is p (p − 1) … (p − m + 1) · (s + offset)^(p − m).
         """
         p, base = self.degree, s + self.offset
+        # math.perm is that product. For m > p it is 0, and the power must not divide by 0.
         return [math.perm(p, m) * base ** max(p - m, 0) for m in orders]
 
     def coefficients(self) -> list[Fraction]:
-        """The cₘ in g(s) = Σₘ cₘ sᵐ, by the binomial theorem.
+        """The aₘ in g(s) = Σₘ aₘ sᵐ, by the binomial theorem, as fractions that never round.
 
-        >>> [int(c) for c in Polynomial(2, offset=3).coefficients()]  # 9 + 6s + s²
+        >>> [int(a) for a in Polynomial(2, offset=3).coefficients()]  # 9 + 6s + s²
         [9, 6, 1]
         """
         p, offset = self.degree, Fraction(float(self.offset))
@@ -140,9 +142,9 @@ class Polynomial:
         return np.column_stack([math.sqrt(count) * X[:, t].prod(axis=1) for t, count in terms])
 
     def terms(self, d: int) -> Iterator[tuple[tuple[int, ...], int]]:
-        """Multiply out (a₀ + … + a_{d−1})^degree: each term's factors, and how often it occurs.
+        """Multiply out (t₀ + … + t_{d−1})^degree: each term's factors, and how often it occurs.
 
-        >>> list(Polynomial(2).terms(2))  # a₀² + 2a₀a₁ + a₁²
+        >>> list(Polynomial(2).terms(2))  # t₀² + 2t₀t₁ + t₁²
         [((0, 0), 1), ((0, 1), 2), ((1, 1), 1)]
         """
         for term in combinations_with_replacement(range(d), self.degree):

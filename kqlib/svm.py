@@ -13,13 +13,20 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from kqlib._inputs import Array, as_labels, as_points, require_positive
-from kqlib._numerics import DualProblem, NotSeparableError, is_precomputed, valid_gram_matrix
+from kqlib._numerics import (
+    DualProblem,
+    NotSeparableError,
+    Solution,
+    is_precomputed,
+    valid_gram_matrix,
+)
 from kqlib.kernels import Kernel, Linear
 
 __all__ = ["SVM", "NotSeparableError", "solve_dual"]
 
 _MAX_QP_POINTS = 2_000  # cvxopt's time grows as n³, and is already many seconds here
-# Stop on the relative duality gap alone. With a tiny C, any α at all has a tiny absolute gap.
+# cvxopt stops when the primal and dual values meet. Let it judge that by their ratio alone: with a
+# tiny C, both values are tiny, and so is their difference, whatever α is.
 _OPTIONS = {"show_progress": False, "abstol": 0, "reltol": 1e-8}
 
 
@@ -32,7 +39,7 @@ def solve_dual(K: ArrayLike, y: ArrayLike, C: float) -> Array:
 
     `C=math.inf` is the hard margin. cvxopt stays just inside the limits, so a multiplier that
     should be 0 is only tiny. It takes up to 2,000 points, and raises an error on data that are
-    too badly scaled for cvxopt. `SVM` has none of these shortcomings.
+    too badly scaled for cvxopt. `SVM` gives exact zeros, and takes far more data sets.
 
     >>> X = np.array([[0, 0], [2, 0], [5, 1]])
     >>> solve_dual(X @ X.T, [-1, 1, 1], C=10).round(3)
@@ -53,7 +60,7 @@ def solve_dual(K: ArrayLike, y: ArrayLike, C: float) -> Array:
     with suppress(ValueError, ArithmeticError):  # cvxopt's own messages would not help
         solution = solvers.qp(*map(matrix, (P, q, G, h, A, b_eq)), options=_OPTIONS)
         alpha = np.ravel(solution["x"]).clip(0, C)
-        balanced = abs(alpha @ y) < 1e-6 * alpha.sum()
+        balanced = abs(alpha @ y) < 1e-6 * alpha.sum()  # Σ αᵢyᵢ = 0
         if solution["status"] == "optimal" and balanced:
             return alpha
     raise ValueError(
@@ -111,27 +118,28 @@ class SVM(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from points X of shape (n, d) and their n labels."""
         X, y = self._training_data(X, y)  # checked, and with y as ±1
-        last_fit = getattr(self, "_solution", None) if self.warm_start else None
-        problem = DualProblem(X, y, self.kernel, self.C, last_fit)
+        problem = DualProblem(X, y, self.kernel, self.C, self._fit_to_start_from())
 
-        # A small problem with moderate numbers goes to cvxopt just as in the lessons.
+        # Up to 70 points go to cvxopt just as in the lessons, unless K or C is huge or tiny.
         alpha = None
         if problem.suits_plain_qp():
             with suppress(ValueError):  # if cvxopt gives up, the next step manages without it
                 alpha = solve_dual(problem.K, y, self.C)
 
-        # cvxopt stops just short of the optimum, so go the rest of the way. With no alpha to
-        # start from, this first solves the same QP in a form that suits large or awkward data.
+        # cvxopt stops just short of the optimum, but shows which points are free (0 < αᵢ < C).
+        # For those, f(xᵢ) = yᵢ is a linear system. Solve it, and move any point that then breaks
+        # a KKT condition to the right group, until none does. Given no alpha, this starts from
+        # the last fit, or from the same QP in a form that suits large or badly scaled data.
         solution = problem.solve_exactly(start=alpha)
 
         self.alpha_ = solution.alpha.copy()
-        self.support_ = solution.f.support.copy()  # where α > 0
+        self.support_ = solution.support  # the indices with α > 0
         self.support_vectors_ = X[self.support_]
-        self.intercept_ = solution.f.intercept()  # b, from f(xᵢ) = yᵢ where 0 < αᵢ < C
-        self.margin_ = 2 / solution.w_norm if solution.w_norm > 0 else math.inf
+        self.intercept_ = solution.b  # from the free points, or midway in its range if none is
+        self.margin_ = 2 / solution.w_norm if solution.w_norm else math.inf  # ‖w‖² = αᵀPα
         hinge_loss = np.maximum(0, 1 - y * solution.decision)  # `decision` holds each f(xᵢ)
         self.slack_ = np.where(self.alpha_ == self.C, hinge_loss, 0.0)  # ξ is 0 unless α = C
-        self.kkt_residual_ = solution.kkt_residual
+        self.kkt_residual_ = solution.kkt_residual  # the most by which any yᵢf(xᵢ) breaks KKT
         self._solution = solution
         self._linear = type(self.kernel) is Linear  # only then is there a `coef_`
         return self
@@ -178,6 +186,10 @@ class SVM(ClassifierMixin, BaseEstimator):
         if is_precomputed(self.kernel) and np.asarray(X).dtype == np.float32:
             points = np.asarray(X)  # Mercer's test must know how coarsely K was rounded
         return points, signs
+
+    def _fit_to_start_from(self) -> Solution | None:
+        """With `warm_start`, the solution of the last fit, if there was one."""
+        return getattr(self, "_solution", None) if self.warm_start else None
 
     def _points(self, X: ArrayLike, reset: bool) -> Array:
         points = as_points(X)

@@ -30,7 +30,7 @@ from kqlib._numerics.ranges.taylor import Ratio
 from kqlib._numerics.separation.decide import TRUSTED_SHARE, HullsMeet, separating_weights
 from kqlib._numerics.separation.hull import as_typed
 from kqlib._numerics.separation.monomials import Monomials
-from kqlib._numerics.solver.problem import DualProblem, NotSeparableError
+from kqlib._numerics.solver.problem import DualProblem, NotSeparableError, Solution
 
 __all__ = [
     "MAX_POINTS",
@@ -47,6 +47,7 @@ __all__ = [
     "PointsGram",
     "Ratio",
     "Search",
+    "Solution",
     "StoredGram",
     "Structured",
     "as_typed",

@@ -70,7 +70,7 @@ def shatter(family: Family, points: ArrayLike, *, progress: bool = True) -> Shat
     for y in tracked(_all_labellings(len(X)), "Labellings", show=progress):
         answer = conflicts.reason_against(y)
         if answer is None:
-            answer = _separate(family, X, y)
+            answer = _separate(family, X, y)  # asks family.separate, and checks its model
         if isinstance(answer, Impossible):
             impossible[y] = answer
             conflicts.remember(y, answer)
@@ -134,7 +134,10 @@ def search_shattered(
 
 
 class _Conflicts:
-    """The groups of points that are known to be impossible to label in some way."""
+    """Groups of points, the `culprits`, that are known to be impossible to label in some way.
+
+    If no line gives three collinear points the labels + − +, the other points' labels cannot help.
+    """
 
     def __init__(self) -> None:
         self._reasons: dict[tuple[int, ...], dict[Labelling, Impossible]] = {}

@@ -152,6 +152,6 @@ def blaming(name: str) -> Iterator[None]:
 
 def _value_and_gradient(problem: Problem, Z: Array) -> tuple[float, Array | None]:
     try:
-        return problem.value_and_gradient(Z, allow_corner=True)
+        return problem.value_and_gradient(Z, allow_kink=True)
     except ValueError:  # an infinite score, or a kernel with a corner
         return problem.value(Z), None

@@ -40,10 +40,10 @@ class Scatter:
 
 
 def scatter(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> Scatter:
-    """The scatter in feature space, where φ_c is the centre of class c and φ that of all points.
+    """The scatter in feature space, where φ_c is the centre of class c and φ̄ that of all points.
 
         within  = Σ_c Σ_{i in c} ‖φ(xᵢ) − φ_c‖²  =  Σ_c (trace K_cc − n_c · mean K_cc)
-        between = Σ_c n_c ‖φ_c − φ‖²             =  (n⁺n⁻ / n) ‖φ⁺ − φ⁻‖²
+        between = Σ_c n_c ‖φ_c − φ̄‖²             =  (n⁺n⁻ / n) ‖φ⁺ − φ⁻‖²
 
     >>> scatter([[0], [2], [4], [6]], [-1, -1, 1, 1])
     Scatter(within=4.0, between=16.0, center_distance_squared=16.0)
@@ -52,9 +52,11 @@ def scatter(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) 
     within = 0.0
     for members in (y > 0, y < 0):
         n_c = int(members.sum())
-        block_mean = (K @ members)[members].mean() / n_c  # of K's rows and columns in this class
+        row_sums = K @ members  # True counts as 1, so this is K[:, members].sum(axis=1)
+        block_mean = row_sums[members].mean() / n_c  # a⁺⁺ or a⁻⁻ in lesson 11
         variance = K.diagonal[members].mean() - block_mean
-        within += n_c * K.above_round_off(variance)
+        if variance > K.round_off:  # anything smaller is only rounding error
+            within += n_c * float(variance)
     D_squared = K.quadratic_form(center_weights(y))  # vᵀKv = ‖φ⁺ − φ⁻‖²
     between = _size_factor(y) * D_squared
     return Scatter(within, between, D_squared)

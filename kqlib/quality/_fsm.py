@@ -55,14 +55,14 @@ def fsm_derivative(K: Gram, y: Array, Q: float) -> Structured:
     u = np.zeros(len(y))
     for members in (y > 0, y < 0):
         deviations = Kv[members] - Kv[members].mean()  # D·(pᵢ − p̄_c). D cancels in u.
-        if K.above_round_off(np.abs(deviations).max()):
+        if np.abs(deviations).max() > K.round_off:
             u[members] = _slopes_of_std(deviations)
 
     # The formula, with its two terms that end in vᵀ gathered into one.
     W = (outer(u / 2 - Q * v, v) + outer(v, u / 2)) / D_squared
     if not (u[y > 0].any() and u[y < 0].any()):
         reason = "FSM has a corner here, like |x| at 0, because a class has no variance"
-        raise NoDerivativeError(reason, subgradient=W)
+        raise NoDerivativeError(reason, smooth_part=W)
     return W
 
 

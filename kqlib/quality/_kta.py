@@ -16,11 +16,13 @@ def kta(
         KTA = yᵀKy / (n ‖K‖),    where ‖K‖ = √Σᵢⱼ Kᵢⱼ²
 
     With `centered`, the feature vectors and the labels first have their means subtracted, so
-    that a shift of the data changes nothing. A matrix of zeros has no direction: an error.
+    that a shift in feature space changes nothing.
+    A matrix of zeros has no direction: an error.
 
     >>> round(kta([[1, 0.2], [0.2, 1]], [1, -1], "precomputed"), 4)
     0.5547
     """
+    # K acts as the matrix kernel(X), but is never stored whole. y is now ±1, unless centred.
     K, y = _centered(X, y, kernel) if centered else gram_and_labels(X, y, kernel)
     if K.norm == 0:
         raise ValueError(
@@ -28,7 +30,7 @@ def kta(
             "to the same place. Check that the points differ and that the kernel suits their scale."
         )
     yKy = K.quadratic_form(y)  # y @ K @ y
-    n = float(y @ y)  # the length of yyᵀ, which for labels ±1 is the number of points
+    n = float(y @ y)  # ‖yyᵀ‖. For labels ±1 that is len(y), but not for centred ones.
     return min(yKy / (n * K.norm), 1.0)  # rounding must not push a cosine above 1
 
 

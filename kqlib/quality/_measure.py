@@ -31,7 +31,11 @@ class Definition:
     derivative: Callable[[Gram, Array, float], Structured]
     """From K, y and Q, the matrix W = ∂Q/∂K."""
     ratio: Callable[[MovingPoints, Array], Ratio]
-    """From points that may move, and y, Q as a ratio of lengths in feature space."""
+    """From points that may move in their boxes, and y: Q as a ratio of lengths in feature space.
+
+    `points.combination(v)` is lesson 14's moving vector F = Σᵢ vᵢ φ(xᵢ). Its `norm()` is no single
+    number, but a value, a slope and a bound on the leftover, which hold throughout the box.
+    """
     higher_is_better: bool
     ignores_shift: bool
     """Whether Q stays the same when all the feature vectors are shifted alike."""

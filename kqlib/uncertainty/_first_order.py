@@ -1,4 +1,4 @@
-"""Small errors: treat the measure as linear in them, ΔQ ≈ Σᵢₖ cᵢₖ Δxᵢₖ. Lessons 13 and 14."""
+"""Small errors δ: treat Q as linear in them, so that it changes by Σᵢₖ cᵢₖ δᵢₖ. Lesson 13."""
 
 import warnings
 from dataclasses import dataclass
@@ -30,7 +30,8 @@ def gradient(measure: Measure, X: ArrayLike, y: ArrayLike, kernel: Kernel) -> Ar
     K, y = problem.gram(problem.X), problem.y
     Q = measure(K, y)
     W = problem.definition.derivative(K, y, Q)  # such as `kta_derivative`, beside `kta`
-    return 2 * K.weighted_gradients(W)  # the 2, because xᵢ is in row i and in column i of K
+    sums = K.weighted_gradients(W)  # Σⱼ Wᵢⱼ ∇k(xᵢ, xⱼ), with ∇k from the kernel's `derivatives`
+    return 2 * sums  # xᵢ is in row i of K, and again in column i
 
 
 def first_order_std(

@@ -47,19 +47,19 @@ class Problem:
         """Q at any points."""
         return self.measure(self.gram(X), self.y)
 
-    def value_and_gradient(self, X: Array, *, allow_corner: bool = False) -> tuple[float, Array]:
+    def value_and_gradient(self, X: Array, *, allow_kink: bool = False) -> tuple[float, Array]:
         """Q and ∂Q/∂X, by the chain rule of lesson 13.
 
-        A search may `allow_corner`, and so slide along a corner of FSM instead of stopping there.
+        A search may `allow_kink`, and so carry on where FSM has a sharp bend like that of |x|.
         """
         K = self.gram(X)
         Q = self.measure(K, self.y)
         try:
             W = self.definition.derivative(K, self.y, Q)  # Wᵢⱼ = ∂Q/∂Kᵢⱼ
         except NoDerivativeError as error:
-            if not allow_corner or error.subgradient is None:
+            if not allow_kink or error.smooth_part is None:
                 raise
-            W = error.subgradient
+            W = error.smooth_part
         return Q, 2 * K.weighted_gradients(W)  # 2 Σⱼ Wᵢⱼ ∇k(xᵢ, xⱼ)
 
     def search(self, delta: Array, sign: int) -> Search:
@@ -68,21 +68,24 @@ class Problem:
 
     @np.errstate(all="ignore")  # a bound that overflows or divides by 0 is passed over later
     def taylor_model(self, lower: Array, upper: Array) -> Ratio:
-        """Q over each of a stack of boxes, which are given by their corners."""
+        """Q as a ratio, with each of its two parts in lesson 14's form: value + slope + leftover.
+
+        `lower` and `upper` hold the lowest and the highest corner of each of several boxes.
+        """
         points = moving_points(self.kernel, lower, upper, self.definition.ignores_shift)
         return self.definition.ratio(points, self.y)
 
     def bounds(self, delta: Array) -> tuple[Interval, Ratio]:
         """An interval that holds Q everywhere in X ± delta, and the model that proves it."""
-        lower, upper = outer_corners(self.X, delta)
-        model = self.taylor_model(lower[None], upper[None])  # a stack of one box
-        lowest = model.bound(-1).item()
-        highest = min(model.bound(+1).item(), self.definition.at_most)
+        lower, upper = outer_corners(self.X, delta)  # X ± delta, rounded outwards
+        model = self.taylor_model(lower[None], upper[None])  # a list of just one box
+        lowest = model.bound(sign=-1).item()
+        highest = min(model.bound(sign=+1).item(), self.definition.at_most)
         return Interval(lowest, highest), model
 
     def _objective(self, X: Array) -> tuple[float, Array | None]:
         try:
-            return self.value_and_gradient(X, allow_corner=True)
+            return self.value_and_gradient(X, allow_kink=True)
         except NoDerivativeError:  # Q is infinite there
             return math.inf, None
         except ValueError:  # Q is undefined there, so that data set is no part of the range

@@ -28,7 +28,7 @@ class GuaranteedRange:
     """attained ⊆ the true range ⊆ outer."""
 
     outer: Interval
-    """No data set in the box gives a value outside. An infinite end means: no bound was found."""
+    """The guaranteed range. An infinite end means that no bound was found."""
     attained: Interval
     witnesses: tuple[Array, Array]
     """The two data sets in the box that give attained.lower and attained.upper."""
@@ -77,20 +77,20 @@ def guaranteed_range(
     Guaranteed: [3.276, 4.951]
     """
     problem, delta = _checked(measure, X, y, kernel, delta)
-    lowest = problem.search(delta, sign=-1)
-    highest = problem.search(delta, sign=+1)
+    downhill = problem.search(delta, sign=-1)  # two local searches, not yet run
+    uphill = problem.search(delta, sign=+1)
 
     # From outside: bounds that no data set in the box can pass.
     bounds, _ = problem.bounds(delta)
 
-    # From inside: follow the gradient to data sets with a low and a high value.
-    lowest.run(until=bounds.lower)
-    highest.run(until=bounds.upper)
-    attained = Interval(lowest.value, highest.value)
+    # From inside: follow the gradient to a low and a high value. No search can beat its bound.
+    downhill.run(stop_at=bounds.lower)
+    uphill.run(stop_at=bounds.upper)
+    attained = Interval(downhill.value, uphill.value)
 
     # The computed values are rounded, so one may lie just outside the bounds on the exact ones.
     outer = Interval(min(bounds.lower, attained.lower), max(bounds.upper, attained.upper))
-    return GuaranteedRange(outer, attained, witnesses=(lowest.point, highest.point))
+    return GuaranteedRange(outer, attained, witnesses=(downhill.point, uphill.point))
 
 
 def exact_range(
@@ -122,10 +122,11 @@ def exact_range(
     deadline = time.monotonic() + time_limit
     most = max_boxes or math.inf
     problem, delta = _checked(measure, X, y, kernel, delta)
-    low = BranchAndBound(problem.search(delta, -1), problem.taylor_model, 0.0)
-    high = BranchAndBound(
-        problem.search(delta, +1), problem.taylor_model, problem.definition.at_most
-    )
+
+    # One branch and bound for each end. The lower end is found by maximising −Q.
+    model = problem.taylor_model
+    low = BranchAndBound(problem.search(delta, sign=-1), model, limit=0.0)
+    high = BranchAndBound(problem.search(delta, sign=+1), model, limit=problem.definition.at_most)
     boxes, history = 1, []
 
     def record() -> None:
@@ -138,8 +139,8 @@ def exact_range(
         low.start_from(bounds.lower)
         high.start_from(bounds.upper)
         low.search.deadline = high.search.deadline = deadline
-        low.search.run(until=bounds.lower)
-        high.search.run(until=bounds.upper)
+        low.search.run(stop_at=bounds.lower)
+        high.search.run(stop_at=bounds.upper)
 
         # Then let the two ends take turns at splitting their most promising boxes.
         for turn in tracked(count(), "Branch and bound"):
@@ -148,7 +149,8 @@ def exact_range(
                 break
             record()
             end = unfinished[turn % len(unfinished)]
-            at_once = min(1 + boxes // 8, most - boxes)  # many at once are quicker than one by one
+            # Many boxes at once are quicker than one by one, so take more as the work grows.
+            at_once = min(1 + boxes // 8, most - boxes)
             boxes += end.step(int(at_once), tol)
     record()
     return ExactRange(

@@ -84,6 +84,11 @@ def test_a_small_fit_gives_cvxopt_the_lessons_own_P(kernel, matrices_given):
     assert_allclose(np.array(P), np.outer(Y, Y) * kernel(X, X))
 
 
+def test_so_does_a_small_hard_margin(matrices_given):
+    kq.SVM(C=math.inf).fit(*kq.data.separable())
+    assert [type(P) for P in matrices_given] == [cvxopt.matrix]
+
+
 @pytest.mark.parametrize(
     ("data", "C"), [(kq.data.moons(300), 1), ((X + 1e6, Y), 1), ((X, Y), 1e-9), ((X, Y), 1e9)]
 )

@@ -15,10 +15,10 @@ from kqlib._inputs import Array
 class NoDerivativeError(ValueError):
     """The measure has no derivative at these points."""
 
-    def __init__(self, reason: str, subgradient: "Structured | None" = None) -> None:
-        """At a corner, `subgradient` is ∂Q/∂K without the term that has the corner."""
+    def __init__(self, reason: str, smooth_part: "Structured | None" = None) -> None:
+        """At a kink, `smooth_part` is ∂Q/∂K without the term that has the kink."""
         super().__init__(reason)
-        self.subgradient = subgradient
+        self.smooth_part = smooth_part
 
     def __str__(self) -> str:
         return (

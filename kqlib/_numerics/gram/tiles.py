@@ -29,7 +29,7 @@ class Gram(ABC):
         """The rounding error of a kernel value is in proportion to `magnitude`."""
         self.y, self.diagonal, self.magnitude = y, diagonal, magnitude
         self._precision = max(16, 4 * math.sqrt(len(y))) * np.finfo(float).eps  # of a mean of n
-        self._round_off = self._precision * magnitude
+        self.round_off = self._precision * magnitude  # the error of a mean of kernel values
         # Values are divided by this before they are squared, or tiny ones would become 0.
         self._unit = float(diagonal.max() or magnitude or 1)
 
@@ -57,12 +57,8 @@ class Gram(ABC):
     def quadratic_form(self, v: Array) -> float:
         """vᵀKv = ‖Σᵢ vᵢ φ(xᵢ)‖², or 0 if it cannot be told from rounding."""
         value = float(np.sum(v * (self @ v)))
-        round_off = self._round_off * (np.abs(v).sum() / 2) ** 2
+        round_off = self.round_off * (np.abs(v).sum() / 2) ** 2
         return value if value > round_off else 0.0
-
-    def above_round_off(self, value: float) -> float:
-        """Return a mean of kernel values, or 0 if it cannot be told from their rounding."""
-        return float(value) if value > self._round_off else 0.0
 
     def centered(self) -> "Gram":
         """The Gram matrix after the mean feature vector is subtracted from every point."""
@@ -117,7 +113,8 @@ class PointsGram(Gram):
     def weighted_gradients(self, W: Structured) -> Array:
         """Σⱼ Wᵢⱼ ∇ₓk(xᵢ, xⱼ) for each point i, of shape (n, d).
 
-        W must be symmetric. If K is only right up to a shift, W's rows must also sum to 0, as they
+        ∇ₓk comes from the kernel's `derivatives`. W must be symmetric.
+        If K is only right up to a shift, W's rows must also sum to 0, as they
         do in the derivative of any measure that ignores shifts.
         """
         with np.errstate(all="ignore"):
@@ -151,7 +148,7 @@ class _CenteredGram(Gram):
         means = K @ np.ones(n) / n
         self._K, self._shift = K, means - means.mean() / 2
         diagonal = K.diagonal - 2 * self._shift
-        self._is_zero = not K.above_round_off(diagonal.mean())
+        self._is_zero = not diagonal.mean() > K.round_off
         super().__init__(K.y, 0 * diagonal if self._is_zero else diagonal, K.magnitude)
 
     def tile(self, rows: slice, columns: slice) -> Array:

@@ -46,11 +46,11 @@ class Search:
     def point(self) -> Array:
         return self._best[1]
 
-    def run(self, until: float) -> None:
+    def run(self, stop_at: float) -> None:
         """Climb from several starts. Stop early if the value reaches a bound on it."""
         restarts = 4 if len(self.X) <= 200 else 1
         for start in tracked(self.starts(restarts), "Searching the box", total=1 + restarts):
-            if self.sign * self.value < self.sign * until:
+            if self.sign * self.value < self.sign * stop_at:
                 self.climb(start)
 
     def starts(self, restarts: int, seed: int = 0) -> Iterator[Array]:

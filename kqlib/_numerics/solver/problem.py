@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from kqlib._inputs import Array
@@ -46,6 +47,15 @@ class Solution:
     w_norm: float
     kkt_residual: float
 
+    @property
+    def support(self) -> NDArray[np.intp]:
+        """The indices with α > 0, even where α is too small for a float."""
+        return self.f.support.copy()
+
+    @property
+    def b(self) -> float:
+        return self.f.intercept()
+
 
 class DualProblem:
     """The dual for checked points X and labels y = ±1. Too many points are refused at once."""
@@ -74,7 +84,8 @@ class DualProblem:
         if self._last_fit or n > _MAX_PLAIN_POINTS:
             return False
         largest = float(self.K.diagonal().max())
-        if not (1e-3 <= largest <= 1e5 and 0.1 / n <= self._C * largest <= 1e7):
+        C_is_moderate = math.isinf(self._C) or 0.1 / n <= self._C * largest <= 1e7
+        if not (C_is_moderate and 1e-3 <= largest <= 1e5):
             return False
         variance = self.K.diagonal().mean() - self.K.mean()  # of the points in feature space
         return bool(variance >= 1e-3 * largest)
