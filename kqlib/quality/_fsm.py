@@ -58,8 +58,7 @@ def fsm_derivative(K: Gram, y: Array, Q: float) -> Structured:
         if np.abs(deviations).max() > K.round_off:
             u[members] = _slopes_of_std(deviations)
 
-    # The formula, with its two terms that end in vᵀ gathered into one.
-    W = (outer(u / 2 - Q * v, v) + outer(v, u / 2)) / D_squared
+    W = ((outer(u, v) + outer(v, u)) / 2 - Q * outer(v, v)) / D_squared
     if not (u[y > 0].any() and u[y < 0].any()):
         reason = "FSM has a corner here, like |x| at 0, because a class has no variance"
         raise NoDerivativeError(reason, smooth_part=W)
@@ -69,8 +68,9 @@ def fsm_derivative(K: Gram, y: Array, Q: float) -> Structured:
 def fsm_ratio(points: MovingPoints, y: Array) -> Ratio:
     """FSM = (D·s⁺ + D·s⁻) / D², and D·s is the standard deviation of φ(xᵢ)·(φ⁺ − φ⁻)."""
     v = center_weights(y)
-    spread_plus, spread_minus = points.spreads_along(v, y)
-    return Ratio(spread_plus + spread_minus, points.combination(v).squared_norm())
+    step = points.combination(v)  # φ⁺ − φ⁻
+    spread_plus, spread_minus = points.spreads_along(step, v, y)
+    return Ratio(spread_plus + spread_minus, step.squared_norm())
 
 
 DEFINITIONS[fsm] = Definition(fsm_derivative, fsm_ratio, higher_is_better=False, ignores_shift=True)
@@ -79,4 +79,6 @@ DEFINITIONS[fsm] = Definition(fsm_derivative, fsm_ratio, higher_is_better=False,
 def _slopes_of_std(deviations: Array) -> Array:
     """∂s/∂pᵢ = (pᵢ − p̄) / ((n − 1) s), for the standard deviation s of the numbers p."""
     deviations = deviations / np.abs(deviations).max()  # or the squares of tiny ones would be 0
-    return deviations / ((len(deviations) - 1) * deviations.std(ddof=1))
+    n = len(deviations)
+    s = math.sqrt(deviations @ deviations / (n - 1))
+    return deviations / ((n - 1) * s)

@@ -5,6 +5,7 @@ identity and a multiple of K. Sums and multiples of such matrices have that shap
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,10 +30,11 @@ class NoDerivativeError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Structured:
-    """left·rightᵀ + identity·I + unit_gram·K/‖K‖, where K is the Gram matrix of the measure."""
+    """Σ c·abᵀ + identity·I + unit_gram·K/‖K‖, where K is the Gram matrix of the measure."""
 
-    left: Array
-    right: Array
+    n: int
+    outer_products: tuple[tuple[float, Array, Array], ...] = ()
+    """The (c, a, b) of each term in the sum."""
     identity: float = 0.0
     unit_gram: float = 0.0
 
@@ -40,8 +42,8 @@ class Structured:
 
     def __add__(self, other: "Structured") -> "Structured":
         return Structured(
-            np.hstack([self.left, other.left]),
-            np.hstack([self.right, other.right]),
+            self.n,
+            self.outer_products + other.outer_products,
             self.identity + other.identity,
             self.unit_gram + other.unit_gram,
         )
@@ -49,18 +51,30 @@ class Structured:
     def __sub__(self, other: "Structured") -> "Structured":
         return self + -1 * other
 
-    def __rmul__(self, c: float) -> "Structured":
-        return Structured(c * self.left, self.right, c * self.identity, c * self.unit_gram)
+    def __rmul__(self, factor: float) -> "Structured":
+        terms = tuple((factor * c, a, b) for c, a, b in self.outer_products)
+        return Structured(self.n, terms, factor * self.identity, factor * self.unit_gram)
 
-    def __truediv__(self, c: float) -> "Structured":
-        return Structured(self.left / c, self.right, self.identity / c, self.unit_gram / c)
+    def __truediv__(self, divisor: float) -> "Structured":
+        return (1 / divisor) * self
+
+    @cached_property
+    def left(self) -> Array:
+        """The columns c·a, so that the outer products add up to left·rightᵀ."""
+        return np.reshape([c * a for c, a, _ in self.outer_products], (-1, self.n)).T
+
+    @cached_property
+    def right(self) -> Array:
+        """The columns b."""
+        return np.reshape([b for _, _, b in self.outer_products], (-1, self.n)).T
 
 
 def outer(a: ArrayLike, b: ArrayLike) -> Structured:
     """The matrix abᵀ, as `np.outer` gives it."""
-    return Structured(np.asarray(a, float)[:, None], np.asarray(b, float)[:, None])
+    a, b = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    return Structured(len(a), ((1.0, a, b),))
 
 
 def identity(n: int) -> Structured:
     """The matrix I, as `np.eye` gives it."""
-    return Structured(np.empty((n, 0)), np.empty((n, 0)), identity=1.0)
+    return Structured(n, identity=1.0)

@@ -28,6 +28,8 @@ class Gram(ABC):
     def __init__(self, y: Array, diagonal: Array, magnitude: float) -> None:
         """The rounding error of a kernel value is in proportion to `magnitude`."""
         self.y, self.diagonal, self.magnitude = y, diagonal, magnitude
+        self._classes = np.equal.outer(y, [1, -1]).astype(float)  # a column of 0 and 1 for each
+        self._one_of_each_class = np.array([y.argmax(), y.argmin()])
         self._precision = max(16, 4 * math.sqrt(len(y))) * np.finfo(float).eps  # of a mean of n
         self.round_off = self._precision * magnitude  # the error of a mean of kernel values
         # Values are divided by this before they are squared, or tiny ones would become 0.
@@ -46,8 +48,7 @@ class Gram(ABC):
 
     def __rmul__(self, c: float) -> Structured:
         """cK, as a term of a derivative."""
-        none = np.empty((len(self.y), 0))
-        return Structured(none, none, unit_gram=c * self.norm)
+        return Structured(len(self.y), unit_gram=c * self.norm)
 
     @cached_property
     def norm(self) -> float:
@@ -66,15 +67,15 @@ class Gram(ABC):
 
     def _times(self, v: Array) -> Array:
         """A vector with one value for each class, as the labels are, needs no second pass."""
-        on_positives, on_negatives = v[self.y.argmax()], v[self.y.argmin()]
-        if np.array_equal(v, np.where(self.y > 0, on_positives, on_negatives)):
-            return self._class_sums_and_norm[0] @ [on_positives, on_negatives]
+        class_values = v[self._one_of_each_class]
+        if (v == self._classes @ class_values).all():
+            return self._class_sums_and_norm[0] @ class_values
         return self._product(self.tile, v, "Kernel values")
 
     @cached_property
     def _class_sums_and_norm(self) -> tuple[Array, float]:
         """Each row's sum over the positive and the negative points, and ‖K‖, in one pass."""
-        classes = np.column_stack([self.y > 0, self.y < 0]).astype(float)
+        classes = self._classes
         sums, squares = np.zeros_like(classes), 0.0
         for rows, columns in self._upper_triangle("Kernel values"):
             K = self.tile(rows, columns)

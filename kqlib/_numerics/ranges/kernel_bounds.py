@@ -1,6 +1,7 @@
 """How far a feature vector can move, for each form of kernel: step 1 of the outer bound."""
 
 import math
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -60,6 +61,8 @@ class _PowerPoints(MovingPoints):
         self.tails = [_binomial_tail(a, r, p, order) for order in (1, 2, 3)]
         self.max_derivative = p * (a + r) ** (p - 1)
         self.max_derivative_change = p * _binomial_tail(a, r, p - 1, 1)
+        s = X @ X.mT
+        self._first, self._second = kernel.derivatives(s, [1, 2])
         if up_to_shift and p > 1:
             mean = X.mean(axis=1, keepdims=True)
             m = np.hypot(norms(mean), math.sqrt(kernel.offset))
@@ -67,7 +70,7 @@ class _PowerPoints(MovingPoints):
             distance_from_mean = _binomial_tail(m, norms(X - mean), p, 1)  # in feature space
             self.size = np.minimum(distance_from_mean, 4 * np.maximum(a, m) ** p)
         else:
-            self.K = kernel.profile(X @ X.mT)
+            self.K = kernel.profile(s)
             self.size = self.length
 
     def _squared(self) -> MovingPoints:
@@ -75,13 +78,11 @@ class _PowerPoints(MovingPoints):
 
     def _gradients(self, W: Array) -> Array:
         """∇ₓk = g′(s)·z"""
-        (first,) = self._kernel.derivatives(self.X @ self.X.mT, [1])
-        return (W * first) @ self.X
+        return (W * self._first) @ self.X
 
     def _hessians(self, W: Array) -> Array:
         """∇ₓ²k = g″(s)·zzᵀ"""
-        (second,) = self._kernel.derivatives(self.X @ self.X.mT, [2])
-        return _sums_of_outer_squares(W * second, self.X)
+        return _sums_of_outer_squares(W * self._second, self.X)
 
 
 class _RadialPoints(MovingPoints):
@@ -135,12 +136,15 @@ class _RadialPoints(MovingPoints):
 
     def _max_move(self, v: Array) -> Array:
         """Points far apart move in nearly perpendicular directions, so their moves add less."""
-        # The mixed derivatives ∂²k/∂x∂z have the eigenvalues g′ and g′ − g″‖x − z‖².
-        coupling = np.maximum(self._first, self._second * self._squared_distances - self._first)
         steps = np.abs(v) * norms(self.radius)
-        first_order = np.sqrt(np.sum(steps * times(coupling, steps), axis=-1))
+        first_order = np.sqrt(np.sum(steps * times(self._coupling, steps), axis=-1))
         bound = first_order + np.sum(np.abs(v) * self.tails[1], axis=-1)
         return np.fmin(super()._max_move(v), bound * (1 + self.precision))
+
+    @cached_property
+    def _coupling(self) -> Array:
+        """The norm of the matrix ∂²k/∂x∂z, whose eigenvalues are g′ and g′ − g″‖x − z‖²."""
+        return np.maximum(self._first, self._second * self._squared_distances - self._first)
 
 
 def _precision(X: Array, degree: int) -> float:

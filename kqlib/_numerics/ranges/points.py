@@ -64,9 +64,8 @@ class MovingPoints(ABC):
             squares.sum(1), round_off.sum(1), norms(moves), slope, low.sum(1), high.sum(1), error
         )
 
-    def spreads_along(self, v: Array, y: Array) -> list[TaylorModel]:
-        """The standard deviation of ⟨F, φ(xᵢ)⟩, where F = Σᵢ vᵢφ(xᵢ), over each class: +1 first."""
-        F = self.combination(v)
+    def spreads_along(self, F: MovingVector, v: Array, y: Array) -> list[TaylorModel]:
+        """For each class, +1 first, the standard deviation of ⟨F, φ(xᵢ)⟩. F is `combination(v)`."""
         F_length = np.sqrt(F.square + F.round_off)[:, None]
         F_move = F.max_move[:, None]
         C, C_round_off = self._gram_of_deviations(y)

@@ -76,7 +76,8 @@ class Search:
         for _ in range(steps):
             if gradient is None:
                 return
-            corner = np.select([gradient > 0, gradient < 0], [self._upper, self._lower], point)
+            corner = np.where(gradient > 0, self._upper, self._lower)
+            corner = np.where(gradient == 0, point, corner)
             if np.array_equal(corner, point):
                 return
             new_score, new_gradient = self.visit(corner)
