@@ -16,7 +16,7 @@ class RadialForm(Protocol):
     """form = "radial": s = −‖x − z‖² / 2σ².
 
     g(0) is 1, and neither g nor any of its derivatives is negative for s ≤ 0. By Schoenberg's
-    theorem, that makes k a kernel in every dimension.
+    theorem, that makes k a kernel in every dimension. The first three derivatives are finite at 0.
     """
 
     sigma: float
@@ -28,7 +28,7 @@ class RadialForm(Protocol):
         """g(s) − 1, with all its digits even where s is near 0."""
 
     def derivatives(self, s: Array, orders: list[int]) -> list[Array]:
-        """The derivatives of g of these orders, from 0 to 3."""
+        """The derivatives of g of these orders, from 0 to 3, each right to its last few bits."""
 
     def squared(self) -> Self:
         """The kernel k²."""

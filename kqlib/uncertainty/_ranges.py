@@ -67,9 +67,9 @@ def guaranteed_range(
         attained  ⊆  { Q(X′) : |X′ᵢₖ − Xᵢₖ| ≤ Δᵢₖ }  ⊆  outer
 
     `outer` is proved with a Taylor model (docs/methods.md), and `attained` is found by local
-    search. delta is one number, one per feature, or one per cell. The kernel must be a built-in
-    one. The limit is 3,000 points and 300,000 cells. Data sets for which Q is undefined (0/0) are
-    no part of the range.
+    search. delta is one number, one per feature, or one per cell. The kernel must be one of
+    kqlib's. The limit is 3,000 points and 300,000 cells. Data sets for which Q is undefined (0/0)
+    are no part of the range.
 
     >>> import kqlib as kq
     >>> guaranteed_range(kq.csm, [[0], [2], [4], [6]], [-1, -1, 1, 1], kq.Linear(), 0.1)

@@ -159,11 +159,11 @@ class _ActiveSet:
         bias = ((y[i] + y[j]) - (K_beta[i] + K_beta[j])) / 2
         residual = max(((y[i] - y[j]) - (K_beta[i] - K_beta[j])) / 2, 0)
 
-        # The points of the basis are off their edges by about δ, which moves w by about ‖Wδ‖.
+        # The points of the basis are off their edges by about δ, which moves w by about ‖Rδ‖.
         round_off = K.round_off(beta)
         likely = round_off / math.isqrt(1 + len(y) // 10)  # in a long sum, errors partly cancel
         delta = (np.abs(self._descent(K_beta)) + likely)[self.basis.points]
-        shift = (self.basis.W * delta).ravel()
+        shift = (self.basis.R * delta).ravel()
         error = residual + round_off.max() + K.size.max() * np.sqrt(shift @ shift)
 
         alpha_fits_a_float = error < math.inf and 0 < float(np.abs(beta).max()) < math.inf

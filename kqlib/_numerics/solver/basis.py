@@ -8,7 +8,7 @@ from kqlib._numerics.solver.precision import FLOAT, Numbers
 
 
 class Basis:
-    """Affinely independent points, and a matrix W with WᵀW = H⁻¹, where H = K + ρ on them.
+    """Affinely independent points, and a matrix R with RᵀR = H⁻¹, where H = K + ρ on them.
 
     Adding a constant ρ to K changes nothing while Σβ = 0, and makes H invertible.
     For f points, one more or one fewer costs O(f²), where starting afresh would cost O(f³).
@@ -18,7 +18,7 @@ class Basis:
         """Take as many of the candidates as are independent."""
         self.K = K
         self.points = candidates[:0]
-        self.W = K.precision(np.zeros((0, 0)))
+        self.R = K.precision(np.zeros((0, 0)))
         candidates = K.spanning(candidates)
         if K.precision != FLOAT:
             for j in candidates:
@@ -28,11 +28,11 @@ class Basis:
 
     def newton(self, descent: Numbers) -> Numbers:
         """The step for these points with K·step = descent − a constant, and Σ step = 0."""
-        self.K.spend(3 * self.W.size)
-        W_descent = self.W @ descent[self.points]
-        W_ones = self.W.sum(axis=1)
-        constant = W_descent @ W_ones / (W_ones @ W_ones)
-        return _summing_to_zero((W_descent - W_ones * constant) @ self.W)
+        self.K.spend(3 * self.R.size)
+        R_descent = self.R @ descent[self.points]
+        R_ones = self.R.sum(axis=1)
+        constant = R_descent @ R_ones / (R_ones @ R_ones)
+        return _summing_to_zero((R_descent - R_ones * constant) @ self.R)
 
     def add(self, j: int) -> Numbers | None:
         """Add point j. If it depends on the others, return instead a step that leaves w alone."""
@@ -40,28 +40,28 @@ class Basis:
         K.spend(4 * len(points) ** 2)
         column = K.block(points, points[-1:])[:-1, 0] + K.typical
         # These weights give point j less its projection on the others, as in Gram–Schmidt.
-        weights = np.append(-(self.W @ column @ self.W), K.precision(1.0))
+        weights = np.append(-(self.R @ column @ self.R), K.precision(1.0))
         squared = K.squared_length(points, weights) + K.typical * weights.sum() ** 2
         round_off = K.precision.eps * (K.size[points] @ np.abs(weights)) ** 2
         if len(self.points) and not squared > round_off:
             return _summing_to_zero(weights)
-        W = np.zeros((len(points), len(points)), self.W.dtype)
-        W[:-1, :-1] = self.W
-        W[-1] = weights / np.sqrt(squared)
-        self.points, self.W = points, W
+        R = np.zeros((len(points), len(points)), self.R.dtype)
+        R[:-1, :-1] = self.R
+        R[-1] = weights / np.sqrt(squared)
+        self.points, self.R = points, R
         return None
 
     def remove(self, i: int) -> None:
-        """Make W's last row the only one that involves point i, and drop that row.
+        """Make R's last row the only one that involves point i, and drop that row.
 
-        A Householder reflection along v does so, and leaves WᵀW as it was.
+        A Householder reflection along v does so, and leaves RᵀR as it was.
         """
-        self.K.spend(8 * self.W.size)
+        self.K.spend(8 * self.R.size)
         others = self.points != i
-        v = self.W[:, others.argmin()].copy()
+        v = self.R[:, others.argmin()].copy()
         v[-1] += np.sqrt(v @ v) * (1 if v[-1] > 0 else -1)
-        W = self.W[:, others]
-        self.W = W[:-1] - np.outer(v[:-1], v @ W * (2 / (v @ v)))
+        R = self.R[:, others]
+        self.R = R[:-1] - np.outer(v[:-1], v @ R * (2 / (v @ v)))
         self.points = self.points[others]
 
     def _add_all_at_once(self, candidates: Numbers) -> None:
@@ -76,8 +76,8 @@ class Basis:
         L, order, rank, _ = lapack.dpstrf(H.T, tol=1e-13, lower=True, overwrite_a=True)
         inverse, _ = lapack.dtrtri(L[:rank, :rank], lower=True, overwrite_c=True)
         self.points = candidates[order[:rank] - 1]  # LAPACK counts from 1
-        self.W = np.tril(inverse)
-        self.W /= K.size[self.points]
+        self.R = np.tril(inverse)
+        self.R /= K.size[self.points]
 
 
 def _summing_to_zero(step: Numbers) -> Numbers:
