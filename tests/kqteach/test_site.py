@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from lab import QUIET, find_browser
+from helpers.lab import QUIET, find_browser
 from playwright.sync_api import expect, sync_playwright
 
 from kqlib.cli import main
