@@ -95,7 +95,8 @@ class Examiner:
             verdict = ExerciseVerdict(
                 "wrong", f"Your code replaces `{replaced}`, which the tests rely on."
             )
-        return {key: _printable(text) for key, text in asdict(verdict).items()}
+        fields = asdict(verdict).items()
+        return {key: _printable(v) if isinstance(v, str) else v for key, v in fields}
 
     def _judge(self, name: str, seed: int) -> ExerciseVerdict:
         """Only what the visible check would show is passed on, and the name of a mistake."""

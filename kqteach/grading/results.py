@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 MANUAL = "mark by hand"
+PARTIAL = "partial credit"
 MAX_TEXT = 4000  # characters in each field of a verdict
 MEGABYTE = 2**20  # the unit of --memory
 
@@ -14,11 +15,12 @@ class Settings:
     seed: int
     seconds: int
     megabytes: int
+    sandbox: bool = False
 
 
 @dataclass(frozen=True)
 class ExerciseVerdict:
-    """How one test went. The student may read all of it.
+    """How one test went. The student may read all of it but the flag.
 
     Its fields are stored by name in the grade folder, so renaming one changes `store.FORMAT`.
     """
@@ -27,6 +29,8 @@ class ExerciseVerdict:
     message: str = ""
     mistake: str = ""
     evidence: str = ""
+    share: float = 0.0  # of the points, where the status is PARTIAL
+    flag: str = ""  # why the instructor should read this answer, such as "uses the answer key"
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,10 @@ class Mark:
     def score(self) -> float | None:
         if self.verdict.status in (MANUAL, "not graded"):
             return None
-        return self.max_score if self.verdict.status == "correct" else 0
+        if self.verdict.status == "correct":
+            return self.max_score
+        # Rounded, so that a share of 0.7 / 3 gives 0.7 of 3 points again.
+        return round(self.verdict.share * self.max_score, 10)
 
 
 @dataclass
