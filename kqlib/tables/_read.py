@@ -58,7 +58,7 @@ def read_table(
         raise ValueError(f"The decimal option must be '.' or ',', not {decimal!r}.")
     if header is not None:
         require_count("header", header, 0)
-    content = _content(path)
+    content = file_content(path)
     notes: list[str] = []
     if content.startswith(b"PK\x03\x04"):
         rows, separator = workbook_rows(content, sheet, notes), ""
@@ -119,7 +119,7 @@ def read_table(
     )
 
 
-def _content(path: str | PathLike[str]) -> bytes:
+def file_content(path: str | PathLike[str]) -> bytes:
     if not isinstance(path, str | PathLike):
         raise ValueError(f"path must be the name of a file, not a {type(path).__name__}.")
     try:

@@ -47,12 +47,17 @@ def decode(content: bytes, notes: list[str]) -> str:
     return text
 
 
+def declared_separator(text: str) -> tuple[str, str]:
+    """Return the separator of a first line such as `sep=;`, or "", and the rest of the text."""
+    if declared := re.match(r'"?sep=([^"\n])"?[,;\t ]*\n', text, re.IGNORECASE):
+        return declared[1], text[declared.end() :]
+    return "", text
+
+
 def text_rows(text: str) -> tuple[list[Row], str]:
     """Return the rows and the separator. As in Excel, a `sep=` line does not count as a row."""
-    if declared := re.match(r'"?sep=([^"\n])"?[,;\t ]*\n', text, re.IGNORECASE):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _separator(text)
+    separator, text = declared_separator(text)
+    separator = separator or _separator(text)
     cuts = len(text.split(maxsplit=MAX_CELLS)) if separator == " " else text.count(separator)
     require_small(cells=cuts)
     rows: list[Row] = []

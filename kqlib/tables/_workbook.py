@@ -47,6 +47,15 @@ def workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> list[R
     return [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in rows]
 
 
+def first_sheet(content: bytes) -> str:
+    """Return the name of the first sheet that is not empty."""
+    _inspect(content)
+    for name, sheet in _open(content, formulas=False).items():
+        if any(cell.value is not None for row in _cells(sheet) for cell in row):
+            return name
+    raise ValueError("The workbook is empty.")
+
+
 @contextmanager
 def _unpacking() -> Iterator[None]:
     try:

@@ -29,6 +29,7 @@ from kqteach.grading.results import (
     Settings,
 )
 from kqteach.grading.store import Store, key_of
+from kqteach.grading.students import Student
 from kqteach.grading.tables import tables
 from kqteach.grading.watchdog import Watchdog
 
@@ -71,7 +72,7 @@ def _try_masters(masters: list[Master], context: KernelContext, store: Store, jo
     """A test that its own solution fails would give the whole class a zero."""
     trials = []
     for master in masters:
-        result = Result(student="", file=str(master.path))
+        result = Result(Student(name=""), file=str(master.path))
         trials.append(HandIn(result, master, plan(master.notebook, master)))
     _mark_all(trials, context, store, jobs, "Trying the masters")
     for trial in trials:

@@ -10,7 +10,7 @@ from kqteach.grading.masters import Master, recognise, recognise_damaged
 from kqteach.grading.notebook import Notebook, decode, read_notebook
 from kqteach.grading.plan import Task, plan
 from kqteach.grading.results import Result
-from kqteach.grading.students import Student, identify
+from kqteach.grading.students import Sender, Student, identify
 
 _NO_LESSON = "it holds no exercise of any lesson"
 _SOLVED = "made from the solution notebook"
@@ -74,8 +74,8 @@ def _is_course_solution(file: File, handin: HandIn) -> bool:
     return folders[-1:] == ("solutions",) and _SOLVED in handin.result.remarks
 
 
-def _read(file: File, student: Student, masters: list[Master]) -> HandIn:
-    result = Result(student.name, file.path)
+def _read(file: File, student: Sender, masters: list[Master]) -> HandIn:
+    result = Result(Student(student.name, id=student.id), file.path)
     if student.late:
         result.remarks.append("late")
     handin = HandIn(result)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from kqteach.grading.students import Student
+
 MANUAL = "mark by hand"
 PARTIAL = "partial credit"
 MAX_TEXT = 4000  # characters in each field of a verdict
@@ -56,13 +58,17 @@ class Mark:
 class Result:
     """One hand-in."""
 
-    student: str
+    who: Student
     file: str
     lesson: str = ""
     marks: list[Mark] = field(default_factory=list)
     problem: str = ""  # why it could not be graded
     remarks: list[str] = field(default_factory=list)
     counts: bool = True  # False if another hand-in of the same lesson counts instead
+
+    @property
+    def student(self) -> str:
+        return self.who.name
 
     @property
     def score(self) -> float | None:

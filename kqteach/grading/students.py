@@ -18,13 +18,29 @@ _ENDING = re.compile(r"(-Copy\d+| ?\(\d+\)|( -)? copy( \d+)?)*\.(ipynb.*|zip)$",
 
 @dataclass(frozen=True)
 class Student:
+    """Who a hand-in is from. Every field is text, and is stored by name in the grade folder.
+
+    Within a grade folder, `name` is the identity: no two students share it, and a student keeps
+    it from run to run. The other fields may differ between one student's hand-ins.
+    """
+
+    name: str
+    platform: str = ""  # such as "Canvas", or "" for plain files and folders
+    id: str = ""  # on that platform
+    full_name: str = ""  # as the platform or the path gives it, with nothing added
+    roster_id: str = ""  # an id from the roster that lasts the whole term
+    return_as: str = ""  # the platform's file or folder name, under which feedback goes back
+
+
+@dataclass(frozen=True)
+class Sender:
     name: str
     id: str = ""
     late: bool = False
     is_guess: bool = False  # the file is in no student's folder, so it may not be a hand-in
 
 
-def identify(files: list[File], source: Path, lessons: Collection[str]) -> list[Student]:
+def identify(files: list[File], source: Path, lessons: Collection[str]) -> list[Sender]:
     """The student of each file. Namesakes are told apart by their Canvas or Moodle id."""
     paths = [file.parts for file in files]
     folder = clean_name(source.resolve().name)
@@ -38,7 +54,7 @@ def identify(files: list[File], source: Path, lessons: Collection[str]) -> list[
     return _with_distinct_names([_student(path, folder, lessons) for path in paths])
 
 
-def _with_distinct_names(students: list[Student]) -> list[Student]:
+def _with_distinct_names(students: list[Sender]) -> list[Sender]:
     ids_by_name = defaultdict(set)
     for student in students:
         if student.id:
@@ -72,13 +88,13 @@ def _is_wrapped(paths: list[tuple[str, ...]], outer: str, zipped: bool) -> bool:
     return zipped and not file_names and has_several_subfolders
 
 
-def _student(path: tuple[str, ...], folder: str, lessons: Collection[str]) -> Student:
+def _student(path: tuple[str, ...], folder: str, lessons: Collection[str]) -> Sender:
     for part in (*path, folder):
         if match := _MOODLE.match(part):
-            return Student(match["name"], match["id"])
+            return Sender(match["name"], match["id"])
     if len(path) > 1:
-        return Student(path[0])
+        return Sender(path[0])
     if match := _CANVAS.match(path[0]):
-        return Student(match["name"], match["id"], late=bool(match["late"]))
+        return Sender(match["name"], match["id"], late=bool(match["late"]))
     stem = _ENDING.sub("", path[0])
-    return Student(folder if stem in lessons else stem, is_guess=True)
+    return Sender(folder if stem in lessons else stem, is_guess=True)

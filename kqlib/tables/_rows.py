@@ -1,0 +1,55 @@
+"""Rows from a table that is mostly words, such as a class list."""
+
+import csv
+import io
+from collections import Counter
+from os import PathLike
+
+from kqlib.tables._cells import Row, tidy
+from kqlib.tables._read import file_content
+from kqlib.tables._text import declared_separator, decode
+from kqlib.tables._workbook import first_sheet, workbook_rows
+
+
+def read_rows(path: str | PathLike[str]) -> list[Row]:
+    """Return the rows that are not blank, from a CSV or TSV file or a workbook's first sheet.
+
+    Every cell stays text, so 007 keeps its zeros. A cell of a text file keeps its line breaks.
+    """
+    content = file_content(path)
+    try:
+        if content.startswith(b"PK\x03\x04"):
+            rows = workbook_rows(content, first_sheet(content), notes=[])
+        else:
+            rows = _text_rows(decode(content, notes=[]))
+    except ValueError as error:
+        raise ValueError(f"Cannot read {path}. {error}") from None
+    return [row for row in rows if any(row.cells)]
+
+
+def _text_rows(text: str) -> list[Row]:
+    separator, text = declared_separator(text)
+    # On a tie the comma comes last, because names and decimals have commas of their own.
+    separator = separator or max("\t;|,", key=lambda mark: _rows_of_one_width(text, mark))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    try:
+        for number, cells in enumerate(reader, start=1):
+            rows.append(Row(number, [_tidy_lines(cell) for cell in cells]))
+    except csv.Error:
+        raise ValueError(
+            f'Row {len(rows) + 1} has a quote (") that does not enclose a whole cell. '
+            "Close it or remove it."
+        ) from None
+    return rows
+
+
+def _rows_of_one_width(text: str, separator: str) -> int:
+    """How many rows this separator cuts into the same number of cells, two or more."""
+    reader = csv.reader(io.StringIO(text[:100_000]), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(cells) for cells in reader if len(cells) > 1)
+    return max(widths.values(), default=0)
+
+
+def _tidy_lines(cell: str) -> str:
+    return "\n".join(tidy(line) for line in cell.split("\n")).strip()
