@@ -15,7 +15,7 @@ def bar(job: str, items: Iterable[Any] | None = None, **settings: Any) -> tqdm:
     """A bar that appears after two seconds, and is wiped at the end."""
     settings = {"delay": _QUIET_SECONDS, "leave": False} | settings
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
+    if hasattr(shell, "kernel"):  # in a notebook
         settings |= {"file": _NotebookLine(), "position": 0}
     return tqdm(items, job, **settings)
 
@@ -25,7 +25,8 @@ def tracked(
 ) -> Iterator[T]:
     """Yield the items under a bar. A quick job is spared the cost of making one."""
     total = len(items) if isinstance(items, Sized) else total
-    remaining, start = iter(items), time.monotonic()
+    remaining = iter(items)
+    start = time.monotonic()
     for done, item in enumerate(remaining, start=1):
         yield item
         if show and done != total and time.monotonic() - start >= _QUIET_SECONDS:
@@ -44,7 +45,8 @@ class _NotebookLine:
     def write(self, text: str) -> None:
         from IPython.display import display
 
-        data = {"text/plain": line} if (line := text.strip()) else {"text/html": ""}
+        line = text.strip()
+        data = {"text/plain": line} if line else {"text/html": ""}  # empty HTML takes no room
         if self._output:
             self._output.update(data, raw=True)
         elif line:

@@ -49,6 +49,12 @@ MOVED: dict[str, dict[str, str]] = {
         "Monomials": "kqlib._numerics:Monomials",
         "PolynomialModel": "kqlib.capacity._linear:PolynomialModel",
     },
+    "kqlib.viz._ranges": {
+        "branch_and_bound": "kqlib.viz:branch_and_bound",
+        "error_boxes": "kqlib.viz:error_boxes",
+        "intervals": "kqlib.viz:intervals",
+    },
+    "kqlib.viz._sensitivity": {"sensitivity": "kqlib.viz:sensitivity"},
     # A fitted SVM, and its parts.
     "kqlib.svm._estimator": {"SVM": "kqlib.svm:SVM"},
     "kqlib.svm._function": {"DecisionFunction": "kqlib._numerics.solver.decision:DecisionFunction"},

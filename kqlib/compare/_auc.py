@@ -21,7 +21,8 @@ MAX_TRAINING = 2_000
 
 def cross_validate(contest: Contest, seed: int | None) -> tuple[pd.DataFrame, list[str]]:
     """A row per fold and a column per kernel, and notes on whatever had to be cut down."""
-    X, y, notes = contest.X, contest.y, []
+    X, y = contest.X, contest.y
+    notes = []
     folds = min(FOLDS, int(np.sum(y > 0)), int(np.sum(y < 0)))
     if folds < FOLDS:
         notes.append(f"The smaller class has only {folds} points, so AUC is a very rough guide.")
@@ -37,17 +38,20 @@ def cross_validate(contest: Contest, seed: int | None) -> tuple[pd.DataFrame, li
     auc: dict[str, list[float]] = {name: [] for name in contest.kernels}
     for (train, test), name in contest.steps(list(product(splits, auc)), "Cross-validation"):
         center, scale = scaling(X[train], contest.standardize)
-        Z, kernel = (X - center) / scale, contest.kernels[name]
+        Z = (X - center) / scale
+        kernel = contest.kernels[name]
         with blaming(name):
-            svm = SVM(kernel, _fair_C(Z[train], y[train], kernel)).fit(Z[train], y[train])
+            C = _default_C(Z[train], y[train], kernel)
+            svm = SVM(kernel, C).fit(Z[train], y[train])
             auc[name].append(roc_auc_score(y[test], scores_of(svm, Z[test])))
     return pd.DataFrame(auc).rename_axis("fold"), notes
 
 
-def _fair_C(Z: Array, y: Array, kernel: Kernel) -> float:
+def _default_C(Z: Array, y: Array, kernel: Kernel) -> float:
     """C = 1 / the variance in feature space, so that k and 1000·k + 5 give the same SVM."""
     s = scatter(Z, y, kernel)
-    return len(y) / (s.within + s.between or len(y))
+    total = s.within + s.between
+    return len(y) / total if total else 1.0
 
 
 def _sample(train: Indices, y: Array, rng: np.random.Generator) -> Indices:

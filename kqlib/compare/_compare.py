@@ -63,8 +63,11 @@ def compare_kernels(
 
     noise = {} if data.sigma is None else noisy_rankings(contest, data.sigma, int(samples), seed)
     judged, skipped = ({}, []) if data.delta is None else verdicts(contest, data.delta)
+    table = pd.DataFrame(contest.measured)
+    table["AUC"] = auc.mean()
+    table["AUC std"] = auc.std()
     return Comparison(
-        pd.DataFrame(contest.measured).assign(**{"AUC": auc.mean(), "AUC std": auc.std()}),
+        table,
         winners,
         contest.kernels,
         auc,
@@ -93,7 +96,8 @@ def _dataset(
     if isinstance(X, Dataset):
         if y is not None:
             raise ValueError("A Dataset has its own labels. Leave out y, and write kernels=[...].")
-        sigma, delta = X.sigma if sigma is None else sigma, X.delta if delta is None else delta
+        sigma = X.sigma if sigma is None else sigma
+        delta = X.delta if delta is None else delta
         y, X = X.y, X.X
     if y is None:
         raise ValueError("The labels are missing. Pass X and y, or a Dataset.")

@@ -63,17 +63,20 @@ def _fields(source: object, names: str) -> dict[str, Any]:
     return {name: getattr(source, name) for name in names.split()}
 
 
+def _top_cells(shares: ErrorShares) -> list[dict[str, Any]]:
+    cells = shares.per_cell
+    order = np.argsort(-cells, axis=None, kind="stable")[:_TOP_CELLS]
+    return [
+        {"point": int(i), "feature": int(k), "share": cells[i, k]}
+        for i, k in zip(*np.unravel_index(order, cells.shape))
+        if cells[i, k] > 0
+    ]
+
+
 def _plain(value: Any) -> Any:
     """Lists, dicts and numbers alone. JSON has no infinity, so that becomes null."""
     if isinstance(value, ErrorShares):
-        cells = value.per_cell
-        order = np.argsort(-cells, axis=None, kind="stable")[:_TOP_CELLS]
-        top = [
-            {"point": int(i), "feature": int(k), "share": cells[i, k]}
-            for i, k in zip(*np.unravel_index(order, cells.shape))
-            if cells[i, k] > 0
-        ]
-        value = {"per_feature": value.per_feature, "top_cells": top}
+        value = {"per_feature": value.per_feature, "top_cells": _top_cells(value)}
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray | Interval):

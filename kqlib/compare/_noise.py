@@ -30,7 +30,8 @@ class NoisyRanking:
 
     def __repr__(self) -> str:
         copies = len(self.values)
-        won, lost = (round(self.wins[name] * copies) for name in (self.winner, self.rival))
+        won = round(self.wins[self.winner] * copies)
+        lost = round(self.wins[self.rival] * copies)
         others = f", and {self.rival} on {lost:,}" if lost else ""
         return f"{self.winner} wins on {won:,} of {copies:,} copies{others}."
 
@@ -43,8 +44,9 @@ def noisy_rankings(
     copies = [contest.measured] * samples
     if sigma.any():
         for i in contest.steps(range(samples), "Noisy copies"):
+            noisy = contest.X + sigma * rng.standard_normal(sigma.shape)
             try:
-                copies[i] = contest.scores(contest.X + sigma * rng.standard_normal(sigma.shape))
+                copies[i] = contest.scores(noisy)
             except ValueError as error:
                 message = f"A noisy copy of X failed, so sigma may be too large. {error}"
                 raise ValueError(message) from None
@@ -55,9 +57,10 @@ def _summarize(
     contest: Contest, measure: str, copies: list[dict[str, float]], sigma: Array
 ) -> NoisyRanking:
     winner, *rivals = contest.ranking(measure)
-    values, measured = pd.DataFrame(copies).rename_axis("copy"), contest.measured[measure]
+    values = pd.DataFrame(copies).rename_axis("copy")
+    measured = contest.measured[measure]
     wins = Counter(best(measure, copy, [winner]) for copy in copies)
-    rival = max(rivals, key=wins.__getitem__)
+    rival = max(rivals, key=lambda name: wins[name])
     runs = {name: MonteCarlo(values[name].to_numpy(), measured[name], None) for name in measured}
     return NoisyRanking(
         winner,

@@ -16,8 +16,10 @@ def iris() -> Dataset:
     Dataset: 100 points (50 versicolor, 50 virginica), 4 features, with delta
     """
     source = load_iris()
-    X, y = source.data[50:], np.where(source.target[50:] == 2, 1, -1)
-    names, delta = tuple(source.feature_names), np.full(X.shape, 0.05)
+    X = source.data[50:]
+    y = np.where(source.target[50:] == 2, 1, -1)
+    names = tuple(source.feature_names)
+    delta = np.full(X.shape, 0.05)
     return Dataset(X, y, names, delta=delta, class_names=("versicolor", "virginica"))
 
 
@@ -34,7 +36,8 @@ def breast_cancer(*, all_features: bool = False) -> Dataset:
     """
     source = load_breast_cancer()
     y = np.where(source.target == 0, 1, -1)
-    d, sigma = (30, None) if all_features else (10, source.data[:, 10:20])
+    d = 30 if all_features else 10
+    sigma = None if all_features else source.data[:, 10:20]
     names = tuple(source.feature_names[:d].tolist())
     return Dataset(source.data[:, :d], y, names, sigma, class_names=("benign", "malignant"))
 

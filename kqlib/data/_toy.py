@@ -16,8 +16,9 @@ def separable(n: int = 20, seed: int | None = 0) -> Sample:
     >>> X.shape, bool(np.all(y * (X @ [0.8, 0.6]) >= 0.6))
     ((20, 2), True)
     """
-    rng, y = _start(n, seed)
-    across, along = y * rng.uniform(0.6, 2.2, n), _spread(rng, y, -2.4, 2.4)
+    rng, y = _rng_and_labels(n, seed)
+    across = y * rng.uniform(0.6, 2.2, n)
+    along = _spread(rng, y, -2.4, 2.4)
     return np.outer(across, [0.8, 0.6]) + np.outer(along, [-0.6, 0.8]), y
 
 
@@ -39,7 +40,7 @@ def overlapping(n: int = 40, seed: int | None = 0) -> Sample:
     >>> X[y > 0].mean(axis=0).round(1)
     array([0.9, 0.7])
     """
-    rng, y = _start(n, seed)
+    rng, y = _rng_and_labels(n, seed)
     return np.outer(y, [0.9, 0.7]) + rng.normal(size=(n, 2)), y
 
 
@@ -71,9 +72,10 @@ def rings(n: int = 60, seed: int | None = 0) -> Sample:
     >>> bool(np.all(y * (np.hypot(*X.T) - 1.5) > 0))
     True
     """
-    rng, y = _start(n, seed)
+    rng, y = _rng_and_labels(n, seed)
     radius = np.where(y > 0, rng.uniform(1.8, 2.4, n), np.sqrt(rng.uniform(0, 1.3, n)))
-    return radius[:, None] * _unit(_spread(rng, y, 0, 2 * np.pi)), y
+    angle = _spread(rng, y, 0, 2 * np.pi)
+    return radius[:, None] * _unit(angle), y
 
 
 def moons(n: int = 60, seed: int | None = 0, noise: float = 0.4) -> Sample:
@@ -83,8 +85,9 @@ def moons(n: int = 60, seed: int | None = 0, noise: float = 0.4) -> Sample:
     >>> np.ptp(np.hypot(*(X[y > 0] + [0.9, 0.4]).T)).round(9).item()  # all on one circle
     0.0
     """
-    rng, y = _start(n, seed)
-    arcs = y[:, None] * (1.8 * _unit(_spread(rng, y, 0, np.pi)) - [0.9, 0.4])
+    rng, y = _rng_and_labels(n, seed)
+    angle = _spread(rng, y, 0, np.pi)
+    arcs = y[:, None] * (1.8 * _unit(angle) - [0.9, 0.4])
     return arcs + noise * rng.normal(size=(n, 2)), y
 
 
@@ -116,7 +119,7 @@ def stretched(n: int = 40, seed: int | None = 0, stretch: float = 5.0) -> Sample
     (array([-1., -1.,  1.,  1.]), array([-1, -1,  1,  1]))
     """
     require_positive("stretch", stretch)
-    rng, y = _start(n, seed)
+    rng, y = _rng_and_labels(n, seed)
     noise = rng.normal(size=n)
     noise -= np.where(y > 0, noise[y > 0].mean(), noise[y < 0].mean())
     return np.column_stack([y, stretch * noise]), y
@@ -167,13 +170,15 @@ def square_grid(n: int = 11) -> Array:
     return np.array([(a, b) for b in side for a in side])
 
 
-def _start(n: int, seed: int | None) -> tuple[np.random.Generator, Labels]:
+def _rng_and_labels(n: int, seed: int | None) -> tuple[np.random.Generator, Labels]:
+    """A random generator, and n labels of which the first half are negative."""
     require_count("n", n, at_least=2)
-    return np.random.default_rng(seed), np.where(np.arange(n) < n // 2, -1, 1)
+    y = np.where(np.arange(n) < n // 2, -1, 1)
+    return np.random.default_rng(seed), y
 
 
 def _either_side(curve: Callable[[Array], Array], n: int, seed: int | None, noise: float) -> Sample:
-    rng, y = _start(n, seed)
+    rng, y = _rng_and_labels(n, seed)
     x = _spread(rng, y, -2.6, 2.6)
     height = curve(x) + y * rng.uniform(0.1, 1.5, n)
     return np.column_stack([x, height + noise * rng.normal(size=n)]), y

@@ -60,8 +60,9 @@ def find(columns: Sequence[Column], wanted: str | int, option: str) -> Column:
         or [column for column in columns if str(column.number) == text]
     )
     if len(found) != 1:
+        how_many = "More than one" if found else "No"
         raise ValueError(
-            f"{'More than one' if found else 'No'} column is called {quote(text)}. Set the "
+            f"{how_many} column is called {quote(text)}. Set the "
             f"{option} option to the name or number of one of these: "
             f"{listed(found or columns, 40, 'or')}."
         )

@@ -19,17 +19,22 @@ def find_label(columns: Sequence[Column], positive: object, notes: list[str]) ->
     """Return the only column named like a label, or else the only one that looks like one."""
     classes = {column: _classes(column) for column in columns}
     worded = [c for c in columns if any(isinstance(key, str) for key in classes[c])]
-    coded = [c for c in (columns[0], columns[-1]) if len(classes[c]) <= 10]
     repeating = [c for c in worded if 1 < len(classes[c]) <= len(c.cells) / 2]
-    if not repeating:  # several classes with numbers for names come first or last
+    if not repeating:
+        # Whole numbers that repeat may be counts. Take them for the names of several classes
+        # only in the first or last column, and only if there are few.
+        coded = [c for c in (columns[0], columns[-1]) if len(classes[c]) <= 10]
         repeating = [c for c in coded if 1 < len(classes[c]) <= len(c.cells) / 3]
+    # With just two rows, every column of numbers has two values, which then proves nothing.
     binary = [c for c in columns if len(classes[c]) == 2 and (len(c.cells) > 2 or c in worded)]
     possible = sorted({*binary, *repeating}, key=lambda column: column.number)
     if positive is not None:
-        possible = [c for c in possible if _key(tidy(str(positive))) in classes[c]] or possible
+        positive_key = _key(tidy(str(positive)))
+        possible = [c for c in possible if positive_key in classes[c]] or possible
 
     named = [column for column in columns if fold(column.name) in LABEL_NAMES]
-    if not named and not any(fold(column.name) == "x" for column in columns):
+    has_x = any(fold(column.name) == "x" for column in columns)
+    if not named and not has_x:  # beside an x, a y is more likely a coordinate
         named = [column for column in possible if fold(column.name) == "y"]
     found = named or possible
     if len(found) != 1:
@@ -58,7 +63,7 @@ def read_labels(
                 "delete the row."
             )
         spellings.setdefault(_key(cell), []).append(cell)
-    keys = sorted(spellings, key=lambda key: (isinstance(key, str), key))
+    keys = sorted(spellings, key=lambda key: (isinstance(key, str), key))  # numbers come first
     names = {key: _name(key, spellings[key][0]) for key in keys}
     notes += [
         f"Read the labels {listed(map(quote, cells))} as one class."
@@ -67,17 +72,18 @@ def read_labels(
     ]
     row_keys = [_key(cell) for cell in column.cells]
     counts = Counter(row_keys)
-    census = {key: f"{counts[key]:,} × {quote(names[key])}" for key in keys}
+    tally = {key: f"{counts[key]:,} × {quote(names[key])}" for key in keys}
     if len(keys) == 1:
         raise ValueError(
-            f"We need two classes, but column {column} has only one class: {census[keys[0]]}. "
+            f"We need two classes, but column {column} has only one class: {tally[keys[0]]}. "
             "Add rows of another, or choose another column with the label option."
         )
     if positive is None and len(keys) > 2:
-        rarest = spellings[min(keys, key=counts.__getitem__)][0]
+        rarest_key = min(keys, key=lambda key: counts[key])
+        rarest = spellings[rarest_key][0]
         raise ValueError(
             f"We need two classes, but column {column} has {len(keys):,}: "
-            f"{listed(census.values())}. Set one against the rest with the positive option, "
+            f"{listed(tally.values())}. Set one against the rest with the positive option, "
             "choose another column with the label option, or correct a slip. "
             f"{column.holds(rarest)}, the rarest."
         )
@@ -89,7 +95,7 @@ def read_labels(
         )
     rest = [key for key in keys if key != chosen]
     if len(rest) > 1:
-        others = listed(census[key] for key in rest)
+        others = listed(tally[key] for key in rest)
         notes.append(f"Set {quote(names[chosen])} against the rest: {others}.")
     negative = names[rest[0]] if len(rest) == 1 else f"not {names[chosen]}"
     return np.array([1 if key == chosen else -1 for key in row_keys]), (negative, names[chosen])
@@ -111,9 +117,12 @@ def _classes(column: Column) -> set[_Key]:
         return set()
     keys = set()
     for cell in set(column.cells):
-        if isinstance(key := _key(cell), float) and not key.is_integer():
+        key = _key(cell)
+        if isinstance(key, float) and not key.is_integer():
             return set()
         if not is_missing(cell):
             keys.add(key)
     numbers = [key for key in keys if isinstance(key, float)]
-    return keys if len(numbers) == len(keys) or 2 * len(numbers) <= len(keys) else set()
+    if len(keys) / 2 < len(numbers) < len(keys):  # measurements, with a few typing errors
+        return set()
+    return keys

@@ -31,8 +31,10 @@ class _Body:
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
         self._texts: dict[int, Counter[str]] = {}
-        typical = [row.cells for row in sample([r for r in rows if any(map(is_number, r.cells))])]
+        with_numbers = [row for row in rows if any(map(is_number, row.cells))]
+        typical = [row.cells for row in sample(with_numbers)]
         columns = list(enumerate(zip_longest(*typical, fillvalue="")))
+        # The indices of the columns in which at least half the cells are filled, or are numbers.
         self.filled = [j for j, cells in columns if 2 * sum(map(bool, cells)) >= len(cells)]
         self.numeric = [j for j, cells in columns if 2 * sum(map(is_number, cells)) >= len(cells)]
         self.textual = sorted(set(self.filled) - set(self.numeric))
@@ -43,6 +45,7 @@ class _Body:
         return any(is_number(row.at(j)) for j in self.numeric)
 
     def spanned_by(self, row: Row) -> bool:
+        """Say whether the row fills most of the columns, as a header does and a title does not."""
         return 2 * sum(bool(row.at(j)) for j in self.filled) > len(self.filled)
 
     def is_typical(self, row: Row) -> bool:
@@ -53,7 +56,8 @@ class _Body:
         """Say whether a row with numbers has the same text in this column, as labels do."""
         if j not in self._texts:
             self._texts[j] = Counter(fold(r.at(j)) for r in self.rows if self.has_number(r))
-        return bool(row.at(j)) and self._texts[j][fold(row.at(j))] > self.has_number(row)
+        own_count = 1 if self.has_number(row) else 0  # the row itself is no recurrence
+        return bool(row.at(j)) and self._texts[j][fold(row.at(j))] > own_count
 
     def may_be_data(self, row: Row) -> bool:
         """Recognise even a damaged row of data, which must be reported and not skipped."""
@@ -78,7 +82,7 @@ def find_columns(
         notes.append("Read no header, so the columns are named by their numbers.")
     if start:
         notes.append(f"Left out {plural('row', rows[:start])} above the table.")
-    data = rows[start + bool(names) :]
+    data = rows[start + 1 :] if names else rows[start:]
 
     units = Row(0, [])
     if names and data and not body.may_be_data(data[0]):
@@ -126,7 +130,7 @@ def _find_header(rows: list[Row], body: _Body) -> Row | None:
         if any(fold(c) in LABEL_NAMES and not body.recurs(row, j) for j, c in enumerate(row.cells)):
             return row
     if not candidates:
-        if above or _stands_out(first, rows[start + 1 :], body):
+        if above or _may_be_header(first, rows[start + 1 :], body):
             row = above[-1] if above else first
             raise ValueError(
                 f"Row {row} may hold names or data. Set the header option to {row.number} if it "
@@ -134,17 +138,7 @@ def _find_header(rows: list[Row], body: _Body) -> Row | None:
             )
         return None
 
-    def merit(row: Row) -> tuple[int, ...]:
-        return (
-            not re.match(r"#.", row.cells[0]),
-            len({row.at(j) for j in body.filled if j} - {"", "-"}),  # row numbers may lack a name
-            not all(_UNIT.fullmatch(row.at(j)) for j in body.numeric),
-            len({row.at(j) for j in body.filled} - {"", "-"}),
-            len(row.cells) == len(first.cells),
-            any(fold(cell) in LABEL_NAMES for cell in row.cells),
-        )
-
-    scores = [merit(row) for row in candidates]
+    scores = [_header_score(row, first, body) for row in candidates]
     top = max(scores)
     best = [row for row, score in zip(candidates, scores) if score == top]
     if len(best) > 1:
@@ -155,19 +149,33 @@ def _find_header(rows: list[Row], body: _Body) -> Row | None:
     return best[0]
 
 
-def _stands_out(first: Row, rest: list[Row], body: _Body) -> bool:
+def _header_score(row: Row, first: Row, body: _Body) -> tuple[int, ...]:
+    """How much a row looks like the header. Each entry only breaks ties in those before it."""
+    is_comment = bool(re.match(r"#.", row.cells[0]))
+    is_units = all(_UNIT.fullmatch(row.at(j)) for j in body.numeric)
+    names = {row.at(j) for j in body.filled} - {"", "-"}
+    # The first column may hold row numbers, which often have no name.
+    later_names = {row.at(j) for j in body.filled if j > 0} - {"", "-"}
+    is_as_wide = len(row.cells) == len(first.cells)
+    names_a_label = any(fold(cell) in LABEL_NAMES for cell in row.cells)
+    return not is_comment, len(later_names), not is_units, len(names), is_as_wide, names_a_label
+
+
+def _may_be_header(first: Row, rest: list[Row], body: _Body) -> bool:
     """Say whether a row of numbers may yet be a header."""
     counts = [cell for cell in first.cells if cell.isdigit()]
     if len(counts) > 2 and counts == [str(i) for i in range(len(counts))]:  # as pandas names them
         return True
-    is_word = [bool(re.search(r"[^\W\d]", c)) and not is_number(c) for c in first.cells]
-    return any(
-        is_word[j]
-        and not is_missing(first.at(j))
-        and not body.recurs(first, j)
-        and (j in body.numeric or 1 < len({row.at(j) for row in rest}) <= len(rest) / 2)
-        for j in range(len(first.cells))
-    )
+    for j, cell in enumerate(first.cells):
+        is_word = re.search(r"[^\W\d]", cell) and not is_number(cell) and not is_missing(cell)
+        if is_word and not body.recurs(first, j):
+            # A word that appears only here is a name if it stands above numbers or above classes.
+            if j in body.numeric:
+                return True
+            distinct = len({row.at(j) for row in rest})
+            if 1 < distinct <= len(rest) / 2:
+                return True
+    return False
 
 
 def _is_footer(row: Row, body: _Body) -> bool:

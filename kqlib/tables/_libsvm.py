@@ -18,8 +18,11 @@ from kqlib.tables._numerals import Number, parse, rounding
 def is_libsvm(text: str) -> bool:
     """Say whether most lines are a label and pairs, so that one bad line is reported as such."""
     top = [line for line in _lines(text[:1_000_000]) if len(line.split(maxsplit=1)) > 1]
+    # A label, or several with commas between them, and then the first index:value pair.
     start = re.compile(r"([+-]?[\w.]+([+-]\d+)?|[\d,]+)\s+(\d+|qid):[^\s:;,]+(,\d+)?(\s+\d+:|$)")
-    return 2 * sum(bool(start.match(line)) for line in sample(top)) > len(sample(top))
+    lines = sample(top)
+    matching = [line for line in lines if start.match(line)]
+    return len(matching) > len(lines) / 2
 
 
 def read_libsvm(
@@ -77,7 +80,8 @@ def _load(text: str) -> Any:
 
 def _bad_line(lines: list[str]) -> ValueError:
     """Find the first bad line by bisection, since scikit-learn does not say which it is."""
-    low, high = 0, len(lines)
+    low = 0
+    high = len(lines)
     while high - low > 1:
         middle = (low + high) // 2
         try:

@@ -17,6 +17,7 @@ _SIGNS = str.maketrans("−–－＋．，’", "---+.,'")
 
 
 def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
+    """Match a sign, a whole part that may be grouped in threes, a fraction and a power of ten."""
     grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{thousands} '])\d{{3}}(?:(?P=gap)\d{{3}})*"
     return re.compile(
         rf"(?P<sign>[+-]?)(?=[{decimal}]?\d)(?P<whole>\d*|{grouped})"
@@ -25,6 +26,11 @@ def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_NUMBER_WITH_SYMBOLS = re.compile(
+    r"\W{0,3}"  # such as $ or <
+    r"\d+(?:[ ,.']\d{3})*(?:[.,]\d+)?"  # the number
+    r"(?:\D*| ?(?:±|\+/-).*| \D+\d)"  # a unit, an error, or a unit with a power such as cm2
+)
 
 
 class Stored(str):
@@ -66,11 +72,11 @@ def is_number(cell: str) -> bool:
 
 def is_numeric(column: Column) -> bool:
     """Say whether the column was meant for numbers, though they be written as 5 kg, $5 or <5."""
-    dressed = re.compile(r"\W{0,3}\d+(?:[ ,.']\d{3})*(?:[.,]\d+)?(?:\D*| ?(?:±|\+/-).*| \D+\d)")
-    return any(map(is_number, column.cells)) or (
-        2 * sum(bool(dressed.fullmatch(cell)) for cell in column.cells)
-        > sum(map(bool, column.cells))
-    )
+    if any(map(is_number, column.cells)):
+        return True
+    filled = [cell for cell in column.cells if cell]
+    with_symbols = [cell for cell in filled if _NUMBER_WITH_SYMBOLS.fullmatch(cell)]
+    return len(with_symbols) > len(filled) / 2
 
 
 def rounding(numbers: Iterable[Number]) -> float:
@@ -79,14 +85,18 @@ def rounding(numbers: Iterable[Number]) -> float:
     But if five numbers of one size all stop short of that digit, the column was recorded to so
     many significant figures, and its largest numbers have the largest error.
     """
-    by_size: dict[int, set[Number]] = {}
-    for number in (numbers := set(numbers)):
+    distinct = set(numbers)
+    last = min((number.last_digit for number in distinct), default=0)
+
+    by_size: dict[int, set[Number]] = {}  # a number's size is the power of ten of its first digit
+    for number in distinct:
         if number.value:
-            by_size.setdefault(math.floor(math.log10(abs(number.value))), set()).add(number)
-    last = min((number.last_digit for number in numbers), default=0)
+            size = math.floor(math.log10(abs(number.value)))
+            by_size.setdefault(size, set()).add(number)
     finest = {size: min(n.last_digit for n in group) for size, group in by_size.items()}
     if any(len(by_size[size]) >= 5 and digit > last for size, digit in finest.items()):
-        last = max(last, max(finest) - max(size - digit for size, digit in finest.items()))
+        digits_after_first = max(size - digit for size, digit in finest.items())
+        last = max(last, max(by_size) - digits_after_first)
     return float(f"5e{last - 1}")
 
 
@@ -108,7 +118,7 @@ def decimal_mark(columns: Sequence[Column], separator: str, notes: list[str]) ->
         if mark not in where:
             doubt = found.get(",?") or (found.get(".?") if separator == ";" else None)
         elif found.keys() & {mark, mark + "?"} and "thousands" not in found:
-            doubt = found.get(other + "?")  # among 1.5 and 2.5, a 1,234 may be a slip
+            doubt = found.get(other + "?")  # among 1.5 and 2.5, a 1,234 may be a typing error
         if doubt:
             raise ValueError(
                 f"{column.holds(doubt)}, where the mark may set off decimals or thousands. "
@@ -129,15 +139,17 @@ def _clues(column: Column) -> dict[str, str]:
     """
     clues: dict[str, str] = {}
     for cell in column.cells:
+        # Parsing is slow, so skip whole numbers, and further cells like 1.5 once one is known.
         nothing_new = cell.isdigit() or ("." in clues and cell.isascii() and "," not in cell)
-        if not nothing_new and not isinstance(cell, Stored):
-            point, comma = parse(cell, "."), parse(cell, ",")
-            if point and comma and point != comma:
-                clues.setdefault(",?" if point.grouped else ".?", cell)
-            elif point != comma:
-                clues.setdefault("." if point else ",", cell)
-                if "." in cell and "," in cell:
-                    clues.setdefault("thousands", cell)
+        if nothing_new or isinstance(cell, Stored):
+            continue
+        point, comma = parse(cell, "."), parse(cell, ",")
+        if point and comma and point != comma:  # it can be read either way
+            clues.setdefault(",?" if point.grouped else ".?", cell)
+        elif point != comma:  # it can be read one way only
+            clues.setdefault("." if point else ",", cell)
+            if "." in cell and "," in cell:
+                clues.setdefault("thousands", cell)
     return clues
 
 

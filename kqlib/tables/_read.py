@@ -49,7 +49,8 @@ def read_table(
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (path := Path(folder, "a.csv")).write_text("width;fruit\\n7,1;apple\\n6,25;pear")
+    ...     path = Path(folder, "a.csv")
+    ...     _ = path.write_text("width;fruit\\n7,1;apple\\n6,25;pear")
     ...     read_table(path, label="fruit")
     Dataset: 2 points (1 apple, 1 pear), 1 feature, labels from 'fruit' (+1 is pear)
       Read commas as decimal marks.
@@ -61,24 +62,27 @@ def read_table(
     content = file_content(path)
     notes: list[str] = []
     if content.startswith(b"PK\x03\x04"):
-        rows, separator = workbook_rows(content, sheet, notes), ""
+        rows = workbook_rows(content, sheet, notes)
+        separator = ""
     elif sheet is not None:
         raise ValueError("The file is not an xlsx workbook, so leave out the sheet option.")
-    elif is_libsvm(text := decode(content, notes)):
-        if label not in (None, "label") or header or decimal == ",":
-            raise ValueError(
-                "The file is in LIBSVM's format, with the label first, no header and decimal "
-                "points. Leave out the label, header and decimal options."
-            )
-        return read_libsvm(text, positive, _as_list(ignore), notes)
     else:
+        text = decode(content, notes)
+        if is_libsvm(text):
+            if label not in (None, "label") or header or decimal == ",":
+                raise ValueError(
+                    "The file is in LIBSVM's format, with the label first, no header and decimal "
+                    "points. Leave out the label, header and decimal options."
+                )
+            return read_libsvm(text, positive, _as_list(ignore), notes)
         rows, separator = text_rows(text)
 
     columns = find_columns(rows, header, separator, notes)
     ignored = {find(columns, name, "ignore") for name in _as_list(ignore)}
     kept = {find(columns, name, "keep") for name in _as_list(keep)}
     given = set() if label is None else {find(columns, label, "label")}
-    if twice := ignored & kept | given & (ignored | kept):
+    twice = (ignored & kept) | (given & ignored) | (given & kept)
+    if twice:
         raise ValueError(f"Give column {twice.pop()} to only one of label, ignore and keep.")
     usable = _usable(columns, ignored, kept | given, notes)
     if given:
@@ -92,9 +96,9 @@ def read_table(
     error_columns = {column for pairs in errors.values() for column in pairs.values()}
     features = find_features(
         [column for column in usable if column not in error_columns],
-        kept.union(*errors.values()),
-        any(column.heading for column in columns),
-        notes,
+        certain=kept.union(*errors.values()),  # a column that has an error is a feature too
+        has_header=any(column.heading for column in columns),
+        notes=notes,
     )
     if not features:
         raise ValueError(" ".join(["No column of numbers is left to be a feature.", *notes]))

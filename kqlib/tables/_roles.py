@@ -37,9 +37,11 @@ def pair_errors(columns: Sequence[Column], everything: Sequence[Column]) -> Erro
         named.setdefault(_words(_bare(column.name)), []).append(column)
     errors: Errors = {}
     for column in columns:
-        if not (match := _ERROR.fullmatch(_bare(column.name))):
+        match = _ERROR.fullmatch(_bare(column.name))
+        if not match:
             continue
         name, kind = match[1], match[2].lower()
+        # If several columns have that name, prefer the exact spelling, and then the same unit.
         owners = named.get(_words(name), [])
         owners = [c for c in owners if _bare(c.name) == name] or owners
         owners = [c for c in owners if _unit(c) == _unit(column)] or owners
@@ -108,10 +110,11 @@ def find_features(
         notes.append(f"Left out {plural('column', texts, at_most=None)}: text, not numbers.")
     seen: dict[str, Column] = {}
     for column in features:
-        if (twin := seen.setdefault(column.name, column)) is not column:
+        earlier = seen.setdefault(column.name, column)
+        if earlier is not column:
             raise ValueError(
-                f"Columns {twin} and {column} have the same name. Rename one, or give its number "
-                "to the ignore option."
+                f"Columns {earlier} and {column} have the same name. Rename one, or give its "
+                "number to the ignore option."
             )
     return features
 
@@ -123,9 +126,12 @@ def _is_id(column: Column, has_header: bool) -> bool:
     if not values:
         return False
     unnamed = has_header and not column.heading and column.number == 1
-    n, lowest = len(values), min(values)
-    counts = max(values) - lowest == n - 1 and n >= (5 if lowest in (0, 1) else 10)
-    return unnamed or counts or is_id_name(column.name)
+    n = len(values)
+    lowest = min(values)
+    has_no_gaps = max(values) - lowest == n - 1
+    # A few measurements can be consecutive by chance, though seldom starting from 0 or 1.
+    enough = 5 if lowest in (0, 1) else 10
+    return unnamed or (has_no_gaps and n >= enough) or is_id_name(column.name)
 
 
 def _resembles_id(column: Column) -> bool:
@@ -133,7 +139,9 @@ def _resembles_id(column: Column) -> bool:
         return True
     values = _distinct_integers(column)
     in_order = values in (sorted(values), sorted(values, reverse=True))
-    return len(values) > 2 and (column.number == 1 or in_order or min(values) >= 100_000)
+    if len(values) <= 2:
+        return False
+    return column.number == 1 or in_order or min(values) >= 100_000
 
 
 def _distinct_integers(column: Column) -> list[float]:

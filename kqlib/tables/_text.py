@@ -58,13 +58,13 @@ def text_rows(text: str) -> tuple[list[Row], str]:
     """Return the rows and the separator. As in Excel, a `sep=` line does not count as a row."""
     separator, text = declared_separator(text)
     separator = separator or _separator(text)
-    cuts = len(text.split(maxsplit=MAX_CELLS)) if separator == " " else text.count(separator)
-    require_small(cells=cuts)
+    cell_count = len(text.split(maxsplit=MAX_CELLS)) if separator == " " else text.count(separator)
+    require_small(cells=cell_count)
     rows: list[Row] = []
     try:
         for number, cells in enumerate(_split(io.StringIO(text), separator), start=1):
             require_small(columns=len(cells))
-            if any(_swallowed_rows(cell, separator) for cell in cells if "\n" in cell):
+            if any(_has_unclosed_quote(cell, separator) for cell in cells if "\n" in cell):
                 raise csv.Error
             rows.append(Row(number, [tidy(cell) for cell in cells]))
     except csv.Error:
@@ -80,9 +80,10 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _swallowed_rows(cell: str, separator: str) -> bool:
+def _has_unclosed_quote(cell: str, separator: str) -> bool:
     """Tell a stray quote, which takes in the rows below it, from a line break in a remark."""
-    parts = cell.partition("\n")[2].replace("\n", separator).split(separator)
+    _, _, later_lines = cell.partition("\n")
+    parts = later_lines.replace("\n", separator).split(separator)
     return len(parts) > 1 and any(is_number(part.strip()) for part in parts)
 
 
@@ -99,7 +100,8 @@ def _separator(text: str) -> str:
         rows = [[tidy(cell) for cell in next(_split([line], separator))] for line in lines]
         if separator == " ":  # only where each comma can be a decimal comma
             rows = [row for row in rows if all(is_number(cell) for cell in row if "," in cell)]
-        if 2 * sum(len(row) > 1 and any(map(is_number, row)) for row in rows) >= len(lines):
+        with_numbers = [row for row in rows if len(row) > 1 and any(map(is_number, row))]
+        if len(with_numbers) >= len(lines) / 2:
             return separator
     raise ValueError(
         f"Found no labels and plain numbers in lines such as {quote(lines[0])}. Put commas, "

@@ -81,6 +81,7 @@ def _inspect(content: bytes) -> bool:
         sheets = [archive.read(name) for name in archive.namelist() if "worksheets/" in name]
     for xml in sheets:
         require_small(cells=xml.count(b"</v>") + xml.count(b"</is>"))
+    # In the XML, a formula <f> is followed by its result <v> once that has been computed.
     return any(re.search(rb"</f>(?!<v>[^<])", xml) for xml in sheets)
 
 
@@ -109,7 +110,8 @@ def _choose(sheets: dict[str, Any], wanted: str | None) -> str:
         problem = f"No sheet is called {quote(str(wanted))}"
     else:
         found = [name for name in sheets if len(sheets) == 1 or _holds_table(sheets[name])]
-        problem = f"{'More than one' if found else 'No'} sheet holds a table of numbers"
+        how_many = "More than one" if found else "No"
+        problem = f"{how_many} sheet holds a table of numbers"
     if len(found) != 1:
         names = listed(map(quote, found or sheets), 40, "or")
         raise ValueError(f"{problem}. Set the sheet option to one of these: {names}.")
@@ -147,10 +149,13 @@ def _as_recorded(value: float, number_format: str) -> str:
     number = Decimal(f"{value:.15g}")
     if not number.is_finite():
         return str(value)
+    # Drop the format's quoted text, colours and padding, and keep its part for positive numbers.
     pattern = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].', "", number_format).split(";")[0]
     zeros = re.search(r"\.(0*)", pattern)
-    places = (len(zeros[1]) if zeros else 0) + 2 * pattern.count("%")
+    places = len(zeros[1]) if zeros else 0
+    places += 2 * pattern.count("%")  # 50% is 0.50
     if re.search("E[+-]", pattern, re.IGNORECASE):
         digits = len(number.normalize().as_tuple().digits)
         return Stored(f"{number:.{max(places, digits - 1)}e}")
-    return Stored(f"{number:.{max(places, -int(number.as_tuple().exponent))}f}")
+    stored_places = -int(number.as_tuple().exponent)
+    return Stored(f"{number:.{max(places, stored_places)}f}")

@@ -6,13 +6,12 @@ from kqlib.viz._comparison import comparison
 from kqlib.viz._hyperplanes import hyperplane, lines, margin_by_hand, scaling
 from kqlib.viz._lifts import lift, lifted_square, parabola
 from kqlib.viz._quality import alignment, class_scatter, projections, stretch
-from kqlib.viz._ranges import branch_and_bound, error_boxes, intervals
 from kqlib.viz._report import report as report
 from kqlib.viz._risk import structural_risk, two_risks, vc_bound
 from kqlib.viz._roc import roc, threshold
-from kqlib.viz._sensitivity import sensitivity
 from kqlib.viz._shattering import labellings, shattering
 from kqlib.viz._svm_widgets import hard_margin, playground, soft_margin
+from kqlib.viz._uncertainty import branch_and_bound, error_boxes, intervals, sensitivity
 
 __all__ = [
     "alignment",

@@ -37,8 +37,8 @@ def curves(
     elif "x" not in log and np.asarray(x).dtype.kind == "i":
         axes.locator_params("x", integer=True)
     finish(axes, axes.get_lines(), list(ys), labels, loc="upper left", bbox_to_anchor=(1, 1))
-    courses = " ".join(f"“{name}” {_course(y, log)}." for name, y in ys.items())
-    return Picture(figure, alt or f"Curves of {labels[1]} against {labels[0]}. {courses}")
+    described = " ".join(f"“{name}” {_describe_curve(y, log)}." for name, y in ys.items())
+    return Picture(figure, alt or f"Curves of {labels[1]} against {labels[0]}. {described}")
 
 
 def histograms(samples: Mapping[str, ArrayLike], *, label: str, alt: str | None = None) -> Picture:
@@ -46,17 +46,10 @@ def histograms(samples: Mapping[str, ArrayLike], *, label: str, alt: str | None 
     figure, (axes,) = new_figure([6.2], 3.2)
     values = np.concatenate([np.ravel(s) for s in samples.values()])
     bins = np.histogram_bin_edges(values, min(40, 2 * round(len(values) ** 0.5)))
-    steps = [
-        axes.stairs(
-            np.histogram(np.ravel(s), bins)[0],
-            bins,
-            fill=True,
-            alpha=0.55,
-            color=color,
-            hatch=hatch,
-        )
-        for s, color, hatch in zip(samples.values(), cycle(_SERIES), cycle(["", "///", ".."]))
-    ]
+    steps = []
+    for sample, color, hatch in zip(samples.values(), cycle(_SERIES), cycle(["", "///", ".."])):
+        counts, _ = np.histogram(np.ravel(sample), bins)
+        steps.append(axes.stairs(counts, bins, fill=True, alpha=0.55, color=color, hatch=hatch))
     finish(axes, steps, list(samples), (label, "count"))
     return Picture(figure, alt or f"Histograms of {label}: {', '.join(samples)}.")
 
@@ -98,7 +91,8 @@ def heatmap(
     """A table of scores, darker where higher. `labels` names columns, rows and any title."""
     table = as_points(values, "values")
     figure, (axes,) = new_figure([1.2 + 0.75 * len(columns)], 0.8 + 0.5 * len(rows))
-    ranks = np.searchsorted(np.unique(table.round(3)), table.round(3))  # so close scores differ
+    # Shade by rank, not by value, so that scores which are close still look different.
+    ranks = np.searchsorted(np.unique(table.round(3)), table.round(3))
     axes.imshow(ranks, "Blues", aspect="auto")
     for (i, j), value in np.ndenumerate(table):
         color = "white" if ranks[i, j] > 0.55 * ranks.max() else COLORS["ink"]
@@ -115,23 +109,26 @@ def line_styles() -> Iterator[dict[str, Any]]:
         yield {"color": color, "linestyle": dashes, "linewidth": 1.8}
 
 
-def _course(values: ArrayLike, log: str) -> str:
+def _describe_curve(values: ArrayLike, log: str) -> str:
     """Where a curve starts and ends, and its peak or trough if that lies between, in words."""
     y = np.asarray(values, dtype=float)
     if not np.isfinite(y).any():
         return "has no finite value"
     y = y[np.isfinite(y)]
     if "y" not in log:
-        y = np.where(np.abs(y) > 1e-5 * np.abs(y).max(), y, 0)  # what looks like 0 is called 0
+        # On a linear axis, a value this small cannot be told from 0, so describe it as 0.
+        y = np.where(np.abs(y) > 1e-5 * np.abs(y).max(), y, 0)
     first, last, low, high = (f"{v:.3g}" for v in (y[0], y[-1], y.min(), y.max()))
     if low == high:
         return f"stays at {low}"
-    turns = [
-        f"{word} {v}" for word, v in (("up to", high), ("down to", low)) if v not in (first, last)
-    ]
-    return f"runs from {first} to {last}" + (
-        f", going {' and '.join(turns)} on the way" if turns else ""
-    )
+    turns = []
+    if high not in (first, last):
+        turns.append(f"up to {high}")
+    if low not in (first, last):
+        turns.append(f"down to {low}")
+    if turns:
+        return f"runs from {first} to {last}, going {' and '.join(turns)} on the way"
+    return f"runs from {first} to {last}"
 
 
 def finish(

@@ -65,7 +65,8 @@ def gallery(
             score += ", " + counted(len(model.support_), "support vector")
         scene = Scene.around(X, title=f"{name}\n{score}", labels=tuple(labels))
         size = _size(X) * (1 if len(models) < 3 else 0.8)
-        scenes.append(draw_model(scene, model, X, size).points(X, y, size=size))
+        draw_model(scene, model, X, size)
+        scenes.append(scene.points(X, y, size=size))
     summary = "; ".join(scene.title.replace("\n", ": ") for scene in scenes)
     return paint(scenes, alt or f"The same {len(X)} points, from left to right. {summary}.")
 
@@ -73,8 +74,8 @@ def gallery(
 def in_the_plane(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     X = as_points(X)
     if X.shape[1] != 2:
-        way_out = "X[:, :2]" if X.shape[1] > 2 else "viz.histograms, with a sample for each class"
-        raise ValueError(f"A picture needs 2 features, and X has {X.shape[1]}. Try {way_out}.")
+        advice = "X[:, :2]" if X.shape[1] > 2 else "viz.histograms, with a sample for each class"
+        raise ValueError(f"A picture needs 2 features, and X has {X.shape[1]}. Try {advice}.")
     return X, as_labels(y, len(X))[1]
 
 
@@ -104,4 +105,7 @@ def draw_slack(scene: Scene, svm: SVM, X: Array, y: Array) -> None:
 
 
 def _size(X: Array) -> float:
-    return 1.0 if len(X) <= 80 else 0.75 if len(X) <= 200 else 0.55
+    """The more points, the smaller their markers."""
+    if len(X) <= 80:
+        return 1.0
+    return 0.75 if len(X) <= 200 else 0.55

@@ -36,11 +36,10 @@ def comparison(result: Comparison, *, alt: str | None = None) -> Picture:
     kinds = [kind for kind in _STYLES if kind in drawn]
     handles = [drawn[kind] for kind in kinds]
     figure.legend(handles, kinds, loc="outside lower center", ncols=6, fontsize=8.5, frameon=False)
-    picks = [
-        f"{measure}: {name}"
-        + (f" ({outcome})" if (outcome := _outcome(result, measure, ", ")) else "")
-        for measure, name in result.winners.items()
-    ]
+    picks = []
+    for measure, name in result.winners.items():
+        outcome = _outcome(result, measure, ", ")
+        picks.append(f"{measure}: {name} ({outcome})" if outcome else f"{measure}: {name}")
     return Picture(figure, alt or f"Scores of {len(names)} kernels. Best by {'; '.join(picks)}.")
 
 
@@ -54,11 +53,16 @@ def _panel(axes: Axes, result: Comparison, measure: str) -> dict[str, Line2D]:
     """Draw one measure, and return a sample of each kind of mark for the legend."""
     marks = _marks(result, measure)
     finite = [x for _, xs, _ in marks for x in xs if math.isfinite(x)] or [0.0]
-    low, high = min(finite), max(finite)
+    low = min(finite)
+    high = max(finite)
     scores = [x for kind, xs, _ in marks if kind != "guaranteed range" for x in xs]
-    high = min(high, 3 * max(filter(math.isfinite, scores), default=0) or high)  # a loose bound
+    # A very loose upper bound would squeeze all the scores to the left, so cut the axis short.
+    top_score = max(filter(math.isfinite, scores), default=0)
+    if top_score:
+        high = min(high, 3 * top_score)
     pad = 0.08 * (high - low) or 0.05
-    edge, drawn = high + pad, {}
+    edge = high + pad
+    drawn = {}
     for kind, xs, row in marks:
         (drawn[kind],) = axes.plot([min(x, edge) for x in xs], [row] * len(xs), **_STYLES[kind])
         if xs[-1] > edge:
@@ -72,15 +76,18 @@ def _panel(axes: Axes, result: Comparison, measure: str) -> dict[str, Line2D]:
 
 def _marks(result: Comparison, measure: str) -> list[tuple[str, list[float], float]]:
     """Each mark's kind, its place or its two ends, and its row."""
-    noise, verdict = result.noise.get(measure), result.verdicts.get(measure)
+    noise = result.noise.get(measure)
+    verdict = result.verdicts.get(measure)
     marks: list[tuple[str, list[float], float]] = []
     for row, (name, score) in enumerate(result.table[measure].items()):
-        marks.append(("best" if name == result.winners[measure] else "as measured", [score], row))
+        kind = "best" if name == result.winners[measure] else "as measured"
+        marks.append((kind, [score], row))
         if measure == "AUC":
             std = result.table["AUC std"][name]
             marks.append(("± std over folds", [max(score - std, 0), min(score + std, 1)], row))
-        if noise and math.isfinite(std := noise.std[name]):
-            ends = [noise.mean[name] - std, noise.mean[name] + std]
+        if noise and math.isfinite(noise.std[name]):
+            mean, std = noise.mean[name], noise.std[name]
+            ends = [mean - std, mean + std]
             marks.append(("mean ± std on noisy copies", ends, row + 0.32))
         if verdict and name in verdict.ranges:
             marks.append(("guaranteed range", list(verdict.ranges[name]), row))

@@ -41,7 +41,8 @@ def lines(
 
 def hyperplane(w: ArrayLike, b: float, x: ArrayLike) -> Picture:
     """The line w·x + b = 0, its normal vector w, and the shortest way to it from the point x."""
-    w, x = np.asarray(w, dtype=float), np.asarray(x, dtype=float)
+    w = np.asarray(w, dtype=float)
+    x = np.asarray(x, dtype=float)
     alt = "A line, the arrow w at right angles to it, and a point x joined to its nearest point p."
     return paint([_geometry(w, b, x).add("diamond", x, color="accent")], alt)
 
@@ -52,8 +53,12 @@ def scaling() -> Explorer:
     def draw(X: Array, y: Array, c: float) -> Drawing:
         if c == 0:
             raise ValueError("With c = 0, f is 0 everywhere, and there is no line left.")
-        w, b, x = c * np.array([3.0, -1.0]), -4 * c, X[0]
-        scene, f, length = _geometry(w, b, x), w @ x + b, np.linalg.norm(w)
+        w = c * np.array([3.0, -1.0])
+        b = -4 * c
+        x = X[0]
+        scene = _geometry(w, b, x)
+        f = w @ x + b
+        length = np.linalg.norm(w)
         sentences = [
             f"f(x) = {w[0]:g} x₁ {w[1]:+g} x₂ {b:+g}".replace("+", "+ ").replace(" -", " - "),
             f"At x = ({x[0]:.1f}, {x[1]:.1f}):  f(x) = {f:.2f}",
@@ -72,17 +77,19 @@ def margin_by_hand() -> Explorer:
     best = SVM(C=math.inf).fit(points, signs)
 
     def draw(X: Array, y: Array, reveal: bool) -> Drawing:
-        scene, (w, b) = Scene(), line_through(X, points, signs)
-        room = signs * (points @ w + b)
-        if (half := room.min()) > 0:
-            scene.surface(lambda grid: (grid @ w + b) / half).add("ring", points[room.argmin()])
+        scene = Scene()
+        w, b = line_through(X, points, signs)
+        distances = signs * (points @ w + b)  # negative on the wrong side
+        half = distances.min()
+        if half > 0:
+            scene.surface(lambda grid: (grid @ w + b) / half)
+            scene.add("ring", points[distances.argmin()])
             share = 2 * half / best.margin_
             sentences = [f"Your margin is {2 * half:.3f}.", f"That is {share:.1%} of the best."]
         else:
-            _sides(scene, w, b).add("ring", points[room <= 0], color="warning")
-            sentences = [
-                f"No margin: {counted(int(np.sum(room <= 0)), 'point')} on the wrong side."
-            ]
+            wrong = points[distances <= 0]
+            _sides(scene, w, b).add("ring", wrong, color="warning")
+            sentences = [f"No margin: {counted(len(wrong), 'point')} on the wrong side."]
         if reveal:
             for score, size in (-1, 0.4), (0, 1), (1, 0.4):
                 look = {"color": "accent", "dashed": True, "size": size}
@@ -102,7 +109,9 @@ def line_through(handles: Array, X: Array, y: np.ndarray) -> tuple[Array, float]
     if not along.any():
         raise ValueError("Pull the two diamonds apart to make a line.")
     w = np.array([-along[1], along[0]]) / np.linalg.norm(along)
-    w *= 1 if np.mean(y * ((X - handles[0]) @ w) > 0) >= 0.5 else -1
+    is_right = y * ((X - handles[0]) @ w) > 0
+    if is_right.mean() < 0.5:
+        w = -w
     return w, float(-w @ handles[0])
 
 
@@ -113,13 +122,18 @@ def _sides(scene: Scene, w: Array, b: float, band: bool = False) -> Scene:
 def _geometry(w: Array, b: float, x: Array) -> Scene:
     if w.shape != (2,) or x.shape != (2,) or not w.any():
         raise ValueError("w and x need two numbers each, and w must not be zero.")
-    scene, unit = _sides(Scene((-6, 8, -7, 7)), w, b), w / np.linalg.norm(w)
-    base, foot = -b * w / (w @ w), x - (w @ x + b) * w / (w @ w)
-    side = np.array([-unit[1], unit[0]]) * np.sign(unit[0] or 1)
+    scene = _sides(Scene((-6, 8, -7, 7)), w, b)
+    unit = w / np.linalg.norm(w)
+    base = -b * w / (w @ w)  # the point of the line that is nearest to the origin
+    foot = x - (w @ x + b) * w / (w @ w)  # and the one nearest to x
+    side = np.array([-unit[1], unit[0]]) * np.sign(unit[0] or 1)  # along the line, upwards
     base = base + 2 * side
-    scene.arrow(base, base + w).text(base + w / 2 + 0.6 * side, "w", size=1.2)
-    scene.segments(x, foot, color="accent", dashed=True).add("circle", foot, size=0.6)
+    scene.arrow(base, base + w)
+    scene.text(base + w / 2 + 0.6 * side, "w", size=1.2)
+    scene.segments(x, foot, color="accent", dashed=True)
+    scene.add("circle", foot, size=0.6)
     away = unit * (np.sign(w @ x + b) or 1)
-    scene.text(x + 0.75 * away, "x", size=1.2).text(foot - 0.6 * away, "p", size=1.2)
+    scene.text(x + 0.75 * away, "x", size=1.2)
+    scene.text(foot - 0.6 * away, "p", size=1.2)
     scene.text(base + 2.5 * side + 2.5 * unit, "f > 0", color="positive", size=1.1)
     return scene.text(base + 2.5 * side - 2.5 * unit, "f < 0", color="negative", size=1.1)

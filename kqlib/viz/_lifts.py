@@ -21,9 +21,11 @@ _AXES = ("x₁²", "√2 x₁x₂", "x₂²")
 def parabola() -> Picture:
     """Points on a line that no cut can part, and the same points at (x, x²), where a line can."""
     X, y = data.interval()
-    lifted, curve = np.hstack([X, X**2]), np.linspace(-2.5, 2.5, 60)
+    lifted = np.hstack([X, X**2])
+    curve = np.linspace(-2.5, 2.5, 60)
     flat = Scene((-2.5, 2.5, -0.5, 4.5), "as measured", ("x", ""))
-    flat.segments([-2.5, 0], [2.5, 0], color="muted", size=0.6).points(lifted * [1, 0], y)
+    flat.segments([-2.5, 0], [2.5, 0], color="muted", size=0.6)
+    flat.points(lifted * [1, 0], y)
     bent = Scene(flat.limits, "after the lift", ("x", "x²"))
     bent.surface(SVM(C=math.inf).fit(lifted, y).decision_function, margins=False)
     bent.add("line", np.column_stack([curve, curve**2]), color="muted", size=0.6)
@@ -41,7 +43,8 @@ def lift() -> Explorer:
     cut = camera.section(svm.coef_, svm.intercept_)
 
     radii = np.linspace(0, 2.4, 7)
-    circles = radii[:, None, None] * data.on_circle(96)[:49]  # half a turn goes round the cone
+    # φ(−x) = φ(x), so half of a circle in the plane goes all the way round the cone.
+    circles = radii[:, None, None] * data.on_circle(96)[:49]
     cone = _QUADRATIC.features(circles.reshape(-1, 2)).reshape(7, 49, 3)
 
     def draw(view: list[float], amount: float, plane: bool) -> Drawing:
@@ -54,7 +57,8 @@ def lift() -> Explorer:
             space.add("line", camera.project(np.vstack([cut, cut[0]]), view), color="accent")
             below.surface(lambda grid: svm.decision_function(_QUADRATIC.features(grid)), False)
         space.points(camera.project((1 - amount) * flat + amount * Z, view), y, size=0.85)
-        edge_on = abs(camera.axes(view)[2] @ svm.coef_) < 0.12 * np.linalg.norm(svm.coef_)
+        line_of_sight = camera.axes(view)[2]
+        edge_on = abs(line_of_sight @ svm.coef_) < 0.12 * np.linalg.norm(svm.coef_)
         if amount < 1:
             sentence = "The lift is not finished. Slide it to 1."
         elif edge_on:
@@ -75,12 +79,14 @@ def lifted_square() -> Picture:
     n, view = 21, [-55.0, 18.0]
     grid = data.square_grid(n)
     camera = _Camera(np.array([0, -1.45, 0]), np.array([1, 1.45, 1]))
-    flat, space = Scene((-1.3, 1.3, -1.3, 1.3), "a grid"), camera.scene(view, "its image", _AXES)
+    flat = Scene((-1.3, 1.3, -1.3, 1.3), "a grid")
+    space = camera.scene(view, "its image", _AXES)
     marked = np.array([[0.8, 0.4], [-0.8, -0.4]])
-    for scene, move in (
-        (flat, np.asarray),
-        (space, lambda P: camera.project(_QUADRATIC.features(P), view)),
-    ):
+
+    def in_space(points: Array) -> Array:
+        return camera.project(_QUADRATIC.features(points), view)
+
+    for scene, move in (flat, np.asarray), (space, in_space):
         net = move(grid).reshape(n, n, 2)
         scene.add("line", *net[::2], color="negative", size=0.5)
         scene.add("line", *net.transpose(1, 0, 2)[::2], color="positive", size=0.5)
@@ -95,6 +101,7 @@ class _Camera:
     def __init__(self, low: Array, high: Array) -> None:
         self.low, self.high = low, high
         corners = np.array(list(product(*zip(low, high))))
+        # An edge joins two corners that differ in one coordinate.
         self.edges = np.array([(a, b) for a, b in combinations(corners, 2) if np.sum(a != b) == 1])
 
     def axes(self, view: list[float]) -> Array:
@@ -111,11 +118,12 @@ class _Camera:
         reach = 0.48 * float(np.linalg.norm(self.high - self.low))
         scene = Scene((-reach, reach, -reach, reach), title, labels=None)
         scene.add("line", *self.project(self.edges, view), color="muted", size=0.4, opacity=0.6)
+        origin = self.project(np.zeros(3), view)
         for name, tip in zip(names, np.diag(self.high)):
             if name:
-                scene.arrow(self.project(0 * tip, view), self.project(tip, view), "muted")
+                scene.arrow(origin, self.project(tip, view), "muted")
                 at = self.project(1.12 * tip, view).clip(-0.84 * reach, 0.84 * reach)
-                at[1] += math.copysign(0.07 * reach, at[1] - self.project(0 * tip, view)[1])
+                at[1] += math.copysign(0.07 * reach, at[1] - origin[1])
                 scene.text(at, name, size=1.1)
         return scene
 
@@ -125,5 +133,7 @@ class _Camera:
         cut = f[:, 0] * f[:, 1] < 0
         share = (f[cut, 0] / (f[cut, 0] - f[cut, 1]))[:, None]
         corners = (1 - share) * self.edges[cut, 0] + share * self.edges[cut, 1]
-        u, v = ((corners - corners.mean(axis=0)) @ np.linalg.svd(w[None])[2][1:].T).T
+        # Sort the corners by their angle round the middle, measured within the plane.
+        plane_axes = np.linalg.svd(w[None]).Vh[1:]  # two unit vectors at right angles to w
+        u, v = ((corners - corners.mean(axis=0)) @ plane_axes.T).T
         return corners[np.argsort(np.arctan2(v, u))]

@@ -34,7 +34,8 @@ def paint(scenes: Sequence[Scene], alt: str, height: float = 3.9) -> Picture:
 
 
 def _paint_shape(axes: Axes, shape: Shape, order: int) -> None:
-    color, (x, y) = COLORS[shape.color], np.concatenate(shape.paths).T
+    color = COLORS[shape.color]
+    x, y = np.concatenate(shape.paths).T
     common: dict = {"alpha": shape.opacity, "zorder": order}
     if shape.kind == "line":
         common |= {

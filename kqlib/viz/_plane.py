@@ -41,9 +41,9 @@ def _as_json(scene: Scene) -> dict[str, Any]:
     low, high = np.reshape(scene.limits, (2, 2)).T
 
     def encode(path: np.ndarray) -> list[int]:
-        return (
-            ((path - low) / (high - low) * 1e4).clip(-1e8, 1e8).round().astype(int).ravel().tolist()
-        )
+        scaled = (path - low) / (high - low) * 1e4
+        whole = scaled.clip(-1e8, 1e8).round().astype(int)
+        return whole.ravel().tolist()
 
     return {
         "limits": [float(limit) for limit in scene.limits],
@@ -57,4 +57,5 @@ def _as_json(scene: Scene) -> dict[str, Any]:
 
 def _ticks(low: float, high: float) -> list[tuple[float, str]]:
     values = [float(v) for v in _TICKS.tick_values(low, high) if low <= v <= high]
+    # Adding 0 turns −0.0 into 0.0.
     return [(v, f"{round(v, 12) + 0:g}".replace("-", "−")) for v in values]

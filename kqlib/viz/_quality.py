@@ -24,15 +24,14 @@ def alignment() -> Explorer:
         width.disabled = kind == "linear"
         require_both_classes(y)
         kernel = Linear() if kind == "linear" else Gaussian(sigma)
-        value, K = kta(X, y, kernel, centered=centered), kernel(X[np.argsort(y, kind="stable")])
+        value = kta(X, y, kernel, centered=centered)
+        K = kernel(X[np.argsort(y, kind="stable")])  # with the negative points first
         if centered:
             K = K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()
-        plane = Scene(title="the points (× is the origin)").add(
-            "cross", [0, 0], color="muted", size=0.6
-        )
-        return [plane, _matrix(K, int(np.sum(y < 0)))], [
-            f"{'Centred ' * centered}KTA = {value:.3f}"
-        ]
+        plane = Scene(title="the points (× is the origin)")
+        plane.add("cross", [0, 0], color="muted", size=0.6)
+        name = "Centred KTA" if centered else "KTA"
+        return [plane, _matrix(K, int(np.sum(y < 0)))], [f"{name} = {value:.3f}"]
 
     return Explorer(
         draw,
@@ -51,7 +50,8 @@ def class_scatter() -> Explorer:
 
     def draw(X: Array, y: Array) -> Drawing:
         require_both_classes(y)
-        scene, s = Scene(), scatter(X, y)
+        scene = Scene()
+        s = scatter(X, y)
         for sign, color in _CLASSES:
             members = X[y == sign]
             center = members.mean(axis=0)
@@ -80,16 +80,19 @@ def stretch() -> Explorer:
 
 
 def projections() -> Explorer:
-    """Movable points and their shadows on the line through the class centres."""
+    """Movable points and their projections on the line through the class centres."""
 
     def draw(X: Array, y: Array) -> Drawing:
         require_both_classes(y)
-        scene, sentences = Scene(), _three_measures(X, y)
+        scene = Scene()
+        sentences = _three_measures(X, y)
         if math.isinf(fsm(X, y)):
             return [scene], [*sentences, "The two centres coincide, so there is no line."]
-        low, high = X[y < 0].mean(axis=0), X[y > 0].mean(axis=0)
+        low = X[y < 0].mean(axis=0)
+        high = X[y > 0].mean(axis=0)
         e = (high - low) / np.linalg.norm(high - low)
-        across, p = np.array([-e[1], e[0]]), (X - low) @ e
+        across = np.array([-e[1], e[0]])
+        p = (X - low) @ e
         scene.hyperplane(across, -across @ low, size=0.6)
         for (sign, color), center in zip(_CLASSES, (low, high)):
             own = p[y == sign]
@@ -115,6 +118,7 @@ def _matrix(K: Array, negatives: int) -> Scene:
     scene = Scene((-1, n + 0.1, -n - 0.1, 1), "K: orange above 0, blue below", labels=None)
     shades = np.round(_SHADES * K / np.abs(K).max())
     for shade in set(shades.flat) - {0}:
+        # Entry (i, j) has its upper left corner at (j, −i).
         corners = np.argwhere(shades == shade)[:, ::-1] * [1, -1]
         look = {"color": "positive" if shade > 0 else "negative", "opacity": abs(shade) / _SHADES}
         scene.boxes(corners - [0, 1], corners + np.array([1, 0]), "area", **look)
@@ -123,8 +127,8 @@ def _matrix(K: Array, negatives: int) -> Scene:
         [[n, 0], [negatives, 0], [n, -negatives]],
         size=0.6,
     )
-    middles, y = np.arange(n) + 0.5, np.where(np.arange(n) < negatives, -1, 1)
+    middles = np.arange(n) + 0.5
+    y = np.where(np.arange(n) < negatives, -1, 1)
     edge = np.full(n, 0.5)
-    return scene.points(np.c_[middles, edge], y, size=0.7).points(
-        -np.c_[edge, middles], y, size=0.7
-    )
+    scene.points(np.c_[middles, edge], y, size=0.7)  # the label of each column
+    return scene.points(-np.c_[edge, middles], y, size=0.7)  # and of each row

@@ -56,7 +56,8 @@ def _shares(result: Comparison, error: str) -> Picture | None:
     shares = {m: f.shares.per_feature for m, f in findings.items() if f.shares is not None}
     if not shares:
         return None
-    top = np.argsort(-np.array(list(shares.values())).max(axis=0), kind="stable")[:_TOP_FEATURES]
+    largest_share = np.max(list(shares.values()), axis=0)  # of each feature, over the measures
+    top = np.argsort(-largest_share, kind="stable")[:_TOP_FEATURES]
     names = [short(result.feature_names[k]) for k in top]
     figure, panels = new_figure([9.2 / len(shares)] * len(shares), 0.9 + 0.25 * len(top))
     for axes, (measure, values) in zip(panels, shares.items()):

@@ -17,27 +17,33 @@ _AXES = ("false positive rate", "true positive rate")
 
 def threshold() -> Explorer:
     """Slide a threshold through 40 scores, and follow the point that it makes on the ROC curve."""
-    rng, y = np.random.default_rng(0), np.repeat([-1, 1], 20)
-    noise, height = rng.normal(size=(2, 20)), y + rng.uniform(-0.55, 0.55, 40)
+    rng = np.random.default_rng(0)
+    y = np.repeat([-1, 1], 20)
+    noise = rng.normal(size=(2, 20))
+    height = y + rng.uniform(-0.55, 0.55, 40)
     noise = zscore(noise, axis=1).ravel()
 
     def draw(cut: float, gap: float) -> Drawing:
         scores = noise + y * gap / 2
         strip = Scene((-5.6, 5.6, -2, 2), "alarm: right of the line", ("score", ""), 1)
-        strip.surface(lambda grid: grid[:, 0] - cut, False).points(np.c_[scores, height], y)
+        strip.surface(lambda grid: grid[:, 0] - cut, margins=False)
+        strip.points(np.c_[scores, height], y)
         strip.text([-5.3, 1.8], "ill", align="left", color="positive")
         strip.text([-5.3, -1.8], "healthy", align="left", color="negative")
-        found, alarms = np.sum(scores[y > 0] > cut), np.sum(scores[y < 0] > cut)
+        found = np.sum(scores[y > 0] > cut)
+        alarms = np.sum(scores[y < 0] > cut)
         fpr, tpr, _ = roc_curve(y, scores)
         roc = Scene((-0.03, 1.03, -0.03, 1.03), "ROC curve", _AXES)
-        roc.add("area", np.c_[[*fpr, 1], [*tpr, 0]], color="muted", opacity=0.15).curve(fpr, tpr)
+        roc.add("area", np.c_[[*fpr, 1], [*tpr, 0]], color="muted", opacity=0.15)
+        roc.curve(fpr, tpr)
         roc.segments([0, 0], [1, 1], color="muted", dashed=True, size=0.6)
         roc.add("diamond", [alarms / 20, found / 20], color="accent", size=1.2)
         sentence = f"The alarm rings for {found} of the 20 ill, and for {alarms} of the 20 healthy."
         return [strip, roc], [sentence, f"Area under the curve: {roc_auc_score(y, scores):.3f}."]
 
     alt = "The scores of two classes with a threshold, beside its point on the ROC curve."
-    cut, gap = slider("threshold", 0, -5.5, 5.5, 0.1), slider("class gap", 1.5, -2, 5, 0.25)
+    cut = slider("threshold", 0, -5.5, 5.5, 0.1)
+    gap = slider("class gap", 1.5, -2, 5, 0.25)
     return Explorer(draw, alt, cut=cut, gap=gap)
 
 

@@ -28,11 +28,14 @@ def labellings(family: Family, points: ArrayLike) -> Picture:
     X = as_points(points, "points")
     if X.shape[1] != 2 or len(X) not in _COLUMNS:
         raise ValueError(f"This picture takes 1 to 5 points in the plane, not shape {X.shape}.")
-    result, reach = shatter(family, X, progress=False), 1.45 * (np.abs(X).max() or 1)
+    result = shatter(family, X, progress=False)
+    reach = 1.45 * (np.abs(X).max() or 1)
     columns = 8 if len(X) > 3 else min(4, 2 ** len(X))
     rows = 2 ** len(X) // columns
     scene = _tiles(result, (-reach, reach, -reach, reach), columns, rows, size=1)
-    return paint([scene], " ".join(_verdict(result)), height=rows * (1.15 if columns > 4 else 1.5))
+    return paint(
+        [scene], " ".join(_sentences(result)), height=rows * (1.15 if columns > 4 else 1.5)
+    )
 
 
 def shattering() -> Explorer:
@@ -41,13 +44,14 @@ def shattering() -> Explorer:
     def draw(X: Array, y: Array, family: str) -> Drawing:
         if not len(X):
             raise ValueError("Click in the left picture to add a point.")
-        result, plane = shatter(_FAMILIES[family], X, progress=False), Scene(title="your points")
+        result = shatter(_FAMILIES[family], X, progress=False)
+        plane = Scene(title="your points")
         plane.add("cross", [0, 0], color="muted", size=0.6)
         for i, x in enumerate(X):
             plane.text(x + 0.28, str(i), size=1.2)
         columns = _COLUMNS[len(X)]
         tiles = _tiles(result, plane.limits, columns, columns * 5 / 7, size=1.15 - 0.13 * len(X))
-        return [plane, tiles], _verdict(result)
+        return [plane, tiles], _sentences(result)
 
     return Explorer(
         draw,
@@ -61,10 +65,13 @@ def shattering() -> Explorer:
 
 
 def _tiles(result: Shattering, limits: Limits, columns: int, rows: float, size: float) -> Scene:
+    """A small picture of each labelling, on a grid. Spare rows are shared above and below."""
     spare = (rows - math.ceil(len(result.labellings) / columns)) / 2
-    scene, X = Scene((0, columns, spare - rows, spare), labels=None), result.points
+    scene = Scene((0, columns, spare - rows, spare), labels=None)
+    X = result.points
     for number, labelling in enumerate(result.labellings):
-        tile, y = Scene(limits), np.array(labelling)
+        tile = Scene(limits)
+        y = np.array(labelling)
         low, high = np.reshape(limits, (2, 2)).T
         if labelling in result.models:
             model = result.models[labelling]
@@ -82,17 +89,17 @@ def _tiles(result: Shattering, limits: Limits, columns: int, rows: float, size: 
             if why.common_point is not None:
                 tile.add("cross", why.common_point, size=0.8 * size)
             if size != 1:  # only the widget has sentences that refer to the tiles
-                tile.text(
-                    low + (high - low) * [0.06, 0.87], str(number + 1), align="left", size=0.9
-                )
+                top_left = low + (high - low) * [0.06, 0.87]
+                tile.text(top_left, str(number + 1), align="left", size=0.9)
         if isinstance(result.family, Circles):
             tile.add("cross", [0, 0], color="muted", size=0.5 * size)
-        corner = [number % columns + 0.04, -(number // columns) - 0.96]
+        row, column = divmod(number, columns)
+        corner = [column + 0.04, -row - 0.96]
         scene.inset(tile.points(X, y, size=size), corner, 0.92)
     return scene
 
 
-def _verdict(result: Shattering) -> list[str]:
+def _sentences(result: Shattering) -> list[str]:
     tiles: dict[str, list[str]] = {}
     for number, labelling in enumerate(result.labellings, start=1):
         if labelling in result.impossible:

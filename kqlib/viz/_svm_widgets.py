@@ -29,11 +29,13 @@ def playground(
     given = X is not None or y is not None
     points = in_the_plane(X, y) if given else data.moons()  # type: ignore[arg-type]
     frame = Scene.around(points[0]) if given else Scene()
-    degree_slider, sigma_slider = slider("degree", 2, 1, 6, 1), log_slider("σ", 1, 0.1, 10)
+    degree_slider = slider("degree", 2, 1, 6, 1)
+    sigma_slider = log_slider("σ", 1, 0.1, 10)
     svm = SVM(warm_start=True)
 
     def draw(X: Array, y: Array, kind: str, degree: int, sigma: float, C: float) -> Drawing:
-        degree_slider.disabled, sigma_slider.disabled = kind != "polynomial", kind != "Gaussian"
+        degree_slider.disabled = kind != "polynomial"
+        sigma_slider.disabled = kind != "Gaussian"
         kernels: list[Kernel] = [Linear(), Polynomial(degree), Gaussian(sigma)]
         _refit(svm, X, y, kernels[_KERNELS.index(kind)], C)
         scene = draw_model(Scene(frame.limits, aspect=1), svm, X, size=1)
@@ -57,14 +59,17 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
 
     def draw(X: Array, y: Array) -> Drawing:
         _refit(svm, X, y, Linear(), math.inf)
-        scene, alpha = draw_model(Scene(), svm, X, size=1), svm.alpha_
+        scene = draw_model(Scene(), svm, X, size=1)
+        alpha = svm.alpha_
         sentences = [_margin(svm), f"It rests on {len(svm.support_)} of the {len(X)} points."]
         if multipliers:
             taken = X
             for i in svm.support_:
                 spots = X[i] + data.on_circle(16) * [0.52, 0.38]
-                spot = spots[cdist(spots, np.delete(taken, i, axis=0)).min(axis=1).argmax()]
-                scene.text(spot, f"{alpha[i]:.2f}")  # where there is most room
+                # Write α at the spot that is farthest from the other points and texts.
+                clearance = cdist(spots, np.delete(taken, i, axis=0)).min(axis=1)
+                spot = spots[clearance.argmax()]
+                scene.text(spot, f"{alpha[i]:.2f}")
                 taken = np.vstack([taken, spot])
             sums = alpha[y > 0].sum(), alpha[y < 0].sum()
             sentences.append(
@@ -78,7 +83,8 @@ def hard_margin(*, multipliers: bool = False) -> Explorer:
 
 def soft_margin() -> Explorer:
     """A linear SVM with its slack drawn, and C on a slider."""
-    svm, before = SVM(warm_start=True), np.empty((0, 2))
+    svm = SVM(warm_start=True)
+    before = np.empty((0, 2))
     moved: Sequence[int] | np.ndarray = []
 
     def draw(X: Array, y: Array, C: float) -> Drawing:
@@ -86,16 +92,19 @@ def soft_margin() -> Explorer:
         _refit(svm, X, y, Linear(), C)
         scene = draw_model(Scene(), svm, X, size=1)
         draw_slack(scene, svm, X, y)
-        support, bounded = len(svm.support_), np.sum(svm.alpha_ == C)
+        support = len(svm.support_)
+        bounded = np.sum(svm.alpha_ == C)
         sentences = [
             _margin(svm),
             f"{counted(support, 'support vector')}: {support - bounded} free, {bounded} bounded.",
             f"The total slack is {svm.slack_.sum():.2f}.",
             _errors(svm, X, y),
         ]
-        if X.shape != before.shape or (before != X).any():
-            moved = np.flatnonzero((before != X).any(axis=1)) if X.shape == before.shape else []
-            before = X
+        if X.shape != before.shape:  # a point was added or deleted
+            moved = []
+        elif (before != X).any():
+            moved = np.flatnonzero((before != X).any(axis=1))
+        before = X
         if len(moved) == 1:
             alpha, slack = svm.alpha_[moved[0]], svm.slack_[moved[0]]
             sentences.append(f"The point that you moved has α = {alpha:.3g} and slack {slack:.2f}.")
