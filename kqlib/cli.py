@@ -21,7 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
     args, unknown = parser.parse_known_args(argv)
-    if unknown and (args.run is not _start or not all(o.startswith("--") for o in unknown)):
+    are_for_lab = args.run is _start and all(option.startswith("--") for option in unknown)
+    if unknown and not are_for_lab:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     args.lab_options = unknown
     try:
@@ -29,13 +30,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # the reader has seen enough, as `head` does
+        # Python flushes stdout again as it exits, and would complain of the same pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return 141  # what a shell reports for a program that SIGPIPE ended
     except (ValueError, OSError) as error:
         print(f"kqlib: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        return 130  # and for one that SIGINT ended
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -117,7 +119,7 @@ def _positive(text: str) -> int:
 
 
 def _start(args: argparse.Namespace) -> int:
-    from kqlib.course._workspace import copy_course, lab_command
+    from kqlib.course import copy_course, lab_command
 
     if {"--port", "--ip", "--browser"} & set(args.lab_options):
         raise ValueError("Write the value of a JupyterLab option with =, as in --port=9000.")

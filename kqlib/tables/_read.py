@@ -18,7 +18,7 @@ from kqlib.tables._roles import error_table, find_features, is_error, pair_error
 from kqlib.tables._text import decode, text_rows
 from kqlib.tables._workbook import workbook_rows
 
-_Names = str | int | Iterable[str | int] | None
+_ColumnNames = str | int | Iterable[str | int] | None
 
 
 def read_table(
@@ -26,8 +26,8 @@ def read_table(
     label: str | int | None = None,
     *,
     positive: str | float | None = None,
-    ignore: _Names = None,
-    keep: _Names = None,
+    ignore: _ColumnNames = None,
+    keep: _ColumnNames = None,
     header: int | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
@@ -138,7 +138,7 @@ def file_content(path: str | PathLike[str]) -> bytes:
     return content
 
 
-def _as_list(names: _Names) -> list[str | int]:
+def _as_list(names: _ColumnNames) -> list[str | int]:
     if names is None:
         return []
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]

@@ -26,8 +26,9 @@ def decode(content: bytes, notes: list[str]) -> str:
     """Return the text, with every line ending in a plain line feed."""
     # UTF-8's byte order mark proves nothing: programs append Windows-1252 to files that have one.
     content = content.removeprefix(codecs.BOM_UTF8)
+    unpadded = len(content.rstrip(b"\0")) or 1  # zero bytes that pad a file would mislead chardet
     found = chardet.detect(
-        content, include_encodings=_ENCODINGS, max_bytes=len(content), compat_names=False
+        content, include_encodings=_ENCODINGS, max_bytes=unpadded, compat_names=False
     )
     # chardet names no encoding for a short file with a stray control character, such as the
     # Ctrl-Z with which old programs end a file. Whether it is text is decided below.

@@ -33,9 +33,8 @@ def labellings(family: Family, points: ArrayLike) -> Picture:
     columns = 8 if len(X) > 3 else min(4, 2 ** len(X))
     rows = 2 ** len(X) // columns
     scene = _tiles(result, (-reach, reach, -reach, reach), columns, rows, size=1)
-    return paint(
-        [scene], " ".join(_sentences(result)), height=rows * (1.15 if columns > 4 else 1.5)
-    )
+    row_height = 1.15 if columns > 4 else 1.5
+    return paint([scene], " ".join(_sentences(result)), height=rows * row_height)
 
 
 def shattering() -> Explorer:

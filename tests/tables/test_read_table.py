@@ -81,6 +81,7 @@ SAVED_OTHERWISE = {  # the file, and what the notes must mention
     "UTF-16 without BOM": (CLEAN.encode("utf-16-be"), None),
     "Windows-1252": (CLEAN.encode("cp1252"), "Windows-1252"),
     "UTF-16, little-endian, without BOM": (CLEAN.encode("utf-16-le"), None),
+    "UTF-16, padded with zeros": ((CLEAN + "\0" * 60).encode("utf-16-le"), None),
     "UTF-32": (CLEAN.encode("utf-32"), None),
     "UTF-32 without BOM": (CLEAN.encode("utf-32-be"), None),
     "Windows-1252 after a BOM": (b"\xef\xbb\xbf" + CLEAN.encode("cp1252"), "Windows-1252"),
