@@ -36,10 +36,15 @@ def as_text(blocks: Iterable[Block]) -> str:
                 break_on_hyphens=False,
             )
         else:
-            padded = block.apply(lambda cells: cells.str.ljust(cells.str.len().max()))
-            table = padded.rename(index=printable).to_string(justify="left")
-            lines += ["  " + line.rstrip() for line in table.splitlines()]
+            lines += ["  " + line.rstrip() for line in _table_text(block).splitlines()]
     return "\n".join(lines).lstrip("\n")
+
+
+def _table_text(table: pd.DataFrame) -> str:
+    cells = table.reset_index(names=table.columns.name).map(printable)
+    # Padding each cell on its right moves the text to the left, and widens the gaps.
+    padded = cells.apply(lambda column: column.str.ljust(column.str.len().max() + 2))
+    return padded.to_string(index=False, justify="left")
 
 
 def as_html(blocks: Iterable[Block]) -> str:

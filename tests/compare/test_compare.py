@@ -311,6 +311,13 @@ def test_names_stay_text():
     assert viz.comparison(result)._bundle()[0]["image/png"].startswith(b"\x89PNG")
 
 
+def test_each_heading_starts_where_its_cells_do(iris):
+    headings, *rows = repr(iris).splitlines()[1:8]
+    for measure in [*MEASURES, "AUC"]:
+        start = headings.index(measure)
+        assert all(row[start - 1] == " " and row[start].isdigit() for row in rows)
+
+
 def test_the_users_pandas_settings_cut_nothing_from_the_tables():
     name = "a long name " * 10 + "ends here"
     result = kq.compare_kernels(IRIS, kernels={name: kq.Linear(), "other": kq.Gaussian(1)})
