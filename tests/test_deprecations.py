@@ -30,11 +30,14 @@ def test_scikit_learn_names_itself_when_we_are_to_blame():
         eval(warning("FutureWarning", "sklearn.linear_model"))
 
 
-def test_in_a_notebook(tmp_path):
+@pytest.mark.parametrize("show_warnings", ["", "1"])
+def test_in_a_notebook(tmp_path, monkeypatch, show_warnings):
+    monkeypatch.setenv("KQLIB_SHOW_WARNINGS", show_warnings)
     cases = [(category, module) for category in CATEGORIES for module in (*OURS, "pandas.core")]
     cases.append(("FutureWarning", "sklearn.linear_model"))
     cells = [nbformat.v4.new_code_cell(warning(*case), execution_count=1) for case in cases]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "a.ipynb")
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-q", "a.ipynb"]
     report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert report.split()[0] == "FFF." * len(CATEGORIES) + "F", report
+    future_warnings = "FFFF" if show_warnings else "FFF."
+    assert report.split()[0] == "FFF." + "FFF." + future_warnings + "F", report

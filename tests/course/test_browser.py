@@ -3,13 +3,17 @@
 import os
 from pathlib import Path
 
+import nbformat
 import pytest
 from helpers.lab import NOTEBOOK, find_browser, middle, running_lab, widget_of
+from helpers.lessons import code_cells, comparable
+from nbval.plugin import coalesce_streams
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 SUPPORT_VECTOR = 11  # a circle on the edge of the band in viz.hard_margin()
-LESSONS = sorted(path.name for path in Path(__file__).parents[2].glob("lessons/*.ipynb"))
+ROOT = Path(__file__).parents[2]
+LESSONS = sorted(path.name for path in ROOT.glob("lessons/*.ipynb"))
 CONTROLS = "select, input[type=checkbox], .noUi-target:not([disabled]) .noUi-handle"
 SLIDE_FITS = f"""start => {{
     {NOTEBOOK}.content.activeCellIndex = start;
@@ -152,11 +156,13 @@ for _ in tracked(iter(lambda: os.path.exists("done"), True), "Waiting"):
     assert [output["output_type"] for output in lab.cells()[0]["outputs"]] == ["display_data"]
 
 
+@pytest.mark.runs_whole_lesson
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_slides_fit_and_every_widget_answers(lab, lesson):
+def test_the_lesson_runs_its_widgets_answer_and_its_slides_fit(lab, lesson):
     lab.open(lesson)
     lab.problems.clear()
     lab.run_all()
+    assert_it_shows_what_is_stored(lab, ROOT / "lessons" / lesson)
     outputs = [output for cell in lab.cells() for output in cell.get("outputs", [])]
     assert not [o for o in outputs if o["output_type"] == "error" or o.get("name") == "stderr"]
     widgets = sum("kqlib" in output.get("metadata", {}) for output in outputs)
@@ -184,6 +190,15 @@ def test_the_slides_fit_with_the_answers_shown(lab):
     lab.open("solutions/05_maximum_margin.ipynb")  # it has one of the longest explanations
     lab.run_all()
     assert_every_slide_fits(lab)
+
+
+def assert_it_shows_what_is_stored(lab, path):
+    cells = [cell for cell in lab.cells() if cell["cell_type"] == "code"]
+    for cell, stored in zip(cells, code_cells(path), strict=True):
+        # A progress bar, which appears only on a slow machine, leaves an empty output behind.
+        outputs = [output for output in cell["outputs"] if output.get("data") != {"text/html": ""}]
+        outputs = coalesce_streams(nbformat.from_dict(outputs))
+        assert comparable(outputs) == comparable(stored.outputs), stored.source
 
 
 def operate(lab, control):

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from helpers.lessons import code_cells, comparable
+from nbclient import NotebookClient
 
+from kqlib.cli import main
 from kqlib.course import Exercise, all_exercises
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +31,33 @@ def sections_by_slide():
             for slide in cell.metadata.get("slides", []):
                 found.setdefault(slide, []).append(section)
     return found
+
+
+def test_the_notebooks_are_what_their_sources_build(monkeypatch, capsys):
+    """`kqlib build --check`, given the stored outputs. nbval's run shows that those are right."""
+
+    def replay(client, **options):
+        about = client.nb.metadata.kqlib
+        path = ROOT / ("solutions" if about.solutions else "lessons") / f"{about.lesson}.ipynb"
+        stored = {cell.id: cell.outputs for cell in code_cells(path)}
+        code = [cell for cell in client.nb.cells if cell.cell_type == "code"]
+        for count, cell in enumerate(code, start=1):
+            cell.execution_count = count
+            cell.outputs = stored.get(cell.id, [])
+
+    monkeypatch.setattr(NotebookClient, "execute", replay)
+    monkeypatch.chdir(ROOT)
+    assert main(["build", "--check"]) == 0
+    assert capsys.readouterr().out.count(" unchanged") == 2 * len(LESSONS)
+
+
+@each_lesson
+def test_only_the_exercises_differ_from_the_solution(path):
+    solutions = code_cells(ROOT / "solutions" / path.name)
+    for student, solution in zip(code_cells(path), solutions, strict=True):
+        if "nbgrader" not in student.metadata:
+            assert student.source == solution.source
+            assert comparable(student.outputs) == comparable(solution.outputs)
 
 
 def test_every_slide_is_taught_where_the_manual_says():

@@ -1,24 +1,19 @@
 """What the lessons say is what they compute.
 
 In a lesson's source, `<!-- holds: EXPRESSION -->` above a paragraph must be true once the code
-before it has run. `<!-- given: NUMBERS -->` lists numbers that no code produces.
+before it has run. helpers/nbval_plugin.py evaluates these claims while nbval runs the solutions.
+`<!-- given: NUMBERS -->` lists numbers that no code produces.
 """
 
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
+from helpers.lessons import claims_by_block
 
 SOURCES = sorted(Path(__file__).parents[2].glob("solutions/src/*.md"))
 each_lesson = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 NUMBER = r"\d+\.\d+|\d+%"
-
-
-def about(value, quoted):
-    """Does the value round to the number as it is quoted?"""
-    digits = len(quoted.rstrip("%").partition(".")[2])
-    return f"{value:.{digits}{'%' if quoted.endswith('%') else 'f'}}" == quoted
 
 
 @each_lesson
@@ -31,12 +26,8 @@ def test_every_decimal_and_percentage_is_tied_to_something(source):
 
 
 @each_lesson
-def test_the_claims_hold(source):
-    pattern = r"^```python\n(.*?)^```|^<!-- holds: (.*?) -->"
-    steps = re.findall(pattern, source.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    last = max(i for i, (_, claim) in enumerate(steps) if claim)
-    namespace = {"about": about}
-    with np.printoptions():
-        for code, claim in steps[: last + 1]:
-            exec(code, namespace)
-            assert not claim or eval(claim, namespace), claim
+def test_no_claim_is_passed_over(source):
+    found = [claim for claims in claims_by_block(source) for claim in claims]
+    written = re.findall(r"<!--\s*holds", source.read_text(encoding="utf-8"))
+    assert len(found) == len(written) > 0
+    assert (source.parents[1] / f"{source.stem}.ipynb").exists()

@@ -10,6 +10,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+from helpers.lessons import code_cells
 
 from kqlib import course
 from kqlib.cli import main
@@ -22,10 +23,6 @@ each_lesson = pytest.mark.parametrize("saved", SAVED, ids=lambda path: path.stem
 
 def read(path):
     return nbformat.read(path, as_version=4)
-
-
-def code_cells(path):
-    return [cell for cell in read(path).cells if cell.cell_type == "code"]
 
 
 def answer_cells(path):

@@ -1,0 +1,44 @@
+"""Read the lessons: what their sources claim, and what their notebooks show."""
+
+import copy
+import re
+
+import nbformat
+
+CODE_OR_CLAIM = re.compile(r"^```python\n.*?^```|^<!-- holds: (.*?) -->", re.DOTALL | re.MULTILINE)
+
+
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+
+
+def claims_by_block(source):
+    """For each block of code in a source, the `holds:` claims between it and the next block."""
+    blocks = []
+    for match in CODE_OR_CLAIM.finditer(source.read_text(encoding="utf-8")):
+        if match[1] is None:
+            blocks.append([])
+        else:
+            assert blocks, f"{source.name} makes a claim before any code has run."
+            blocks[-1].append(match[1])
+    return blocks
+
+
+def about(value, quoted):
+    """For the claims: does the value round to the number as it is quoted?"""
+    digits = len(quoted.rstrip("%").partition(".")[2])
+    style = "%" if quoted.endswith("%") else "f"
+    return f"{value:.{digits}{style}}" == quoted
+
+
+def comparable(outputs):
+    """A cell's outputs, without what may differ between two good runs."""
+    outputs = copy.deepcopy(outputs)
+    for output in outputs:
+        output.pop("execution_count", None)
+        data = output.get("data", {})
+        data.pop("application/vnd.jupyter.widget-view+json", None)  # it holds a random id
+        if "image/png" in data:  # the pixels depend on the version of matplotlib
+            data["image/png"] = ""
+            output["metadata"].get("image/png", {}).pop("width", None)
+    return outputs

@@ -1,0 +1,87 @@
+"""A pytest plugin that checks all it can in nbval's run of a lesson, so that none runs again.
+
+After each cell it compares what nbval passes over, and evaluates the source's `holds:` claims.
+"""
+
+import inspect
+
+import pytest
+from nbval.plugin import IPyNbCell
+
+from helpers.lab import find_browser
+from helpers.lessons import about, claims_by_block, code_cells, comparable
+
+# A claim may define a name for later ones with `:=`. The lesson's own cells must not come to rely
+# on it, so the claims have a namespace of their own, which is kept on the kernel's shell.
+IN_THE_KERNEL = """
+names = vars(get_ipython()).setdefault("names_for_claims", {})
+names.update(lesson)
+exec(program, names)
+"""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    result = yield
+    if isinstance(item, IPyNbCell):
+        # nbval ignores the order of outputs, whether there is a picture, and the metadata.
+        fresh, stored = comparable(item.test_outputs), comparable(item.cell.outputs)
+        if fresh != stored:
+            item.raise_cell_error(f"It shows\n{fresh}\nbut the notebook holds\n{stored}")
+        claims = claims_after(item)
+        if claims and (problems := evaluate(claims, item.parent.kernel)):
+            item.raise_cell_error("A `holds:` claim after this cell fails", problems)
+    return result
+
+
+@pytest.hookimpl(trylast=True)  # after -k and --deselect have had their say
+def pytest_collection_modifyitems(config, items):
+    # The browser tests are the longest job. Started first, they leave no core idle at the end.
+    items.sort(key=lambda item: item.path.name != "test_browser.py")
+
+    # A student's notebook differs from the solution only in its exercises. So where the browser
+    # is going to run all of it and compare the outputs, nbval runs just the imports and those.
+    in_browser = {
+        config.rootpath / "lessons" / item.callspec.params["lesson"]
+        for item in items
+        if item.get_closest_marker("runs_whole_lesson") and find_browser()
+    }
+    repeated = [item for item in items if item.path in in_browser and not needs_nbval(item)]
+    config.hook.pytest_deselected(items=repeated)
+    items[:] = [item for item in items if item not in repeated]
+
+
+def needs_nbval(item):
+    return item.cell_num == 0 or "nbgrader" in item.cell.metadata
+
+
+def claims_after(item):
+    source = item.path.parent / "src" / f"{item.path.stem}.md"
+    if not source.exists():  # only the solutions are beside their sources
+        return []
+    # The build adds a check cell after each answer. Every other code cell is a block of the source.
+    ids = [cell.id for cell in code_cells(item.path) if not cell.id.endswith("-check")]
+    return dict(zip(ids, claims_by_block(source), strict=True)).get(item.cell.id, [])
+
+
+def evaluate(claims, kernel):
+    """Return the first error among the claims, and their warnings."""
+    asserts = [f"assert ({claim}), {claim!r}" for claim in claims]
+    program = "\n".join([inspect.getsource(about), *asserts])
+    problems = []
+
+    def on_output(message):
+        content = message["content"]
+        if message["msg_type"] == "error":
+            problems.append(f"{content['ename']}: {content['evalue']}")
+        elif content.get("name") == "stderr":
+            problems.append(content["text"])
+
+    kernel.kc.execute_interactive(
+        f"exec({IN_THE_KERNEL!r}, dict(lesson=globals(), program={program!r}))",
+        store_history=False,
+        stop_on_error=False,
+        timeout=300,
+        output_hook=on_output,
+    )
+    return "\n".join(problems)
