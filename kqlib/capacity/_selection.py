@@ -78,7 +78,8 @@ def select_model(
         BIC      = h ln n − 2 ln L
 
     L is the likelihood, and h is both the VC dimension and the number of weights. The families
-    are `Polynomials` or `Hyperplanes`, by default the polynomials of degree 1 to 5.
+    are `Polynomials` or `Hyperplanes`, by default the polynomials of degree 1 to 5, less those
+    with over 1,000 weights or over 20 million for points × weights.
 
     The fit maximises L, so R_emp is only near the least in its family. Each bound holds for its
     own family: for all of m families at once, pass eta / m.
@@ -137,7 +138,8 @@ def _penalty(alpha: float) -> dict[str, float]:
 def _named(families: Iterable[LinearFamily] | None, n: int, d: int) -> dict[str, LinearFamily]:
     """Check the families, and return them by name, in order of VC dimension."""
     if families is None:
-        families = map(Polynomials, range(1, 6))
+        higher = map(Polynomials, range(2, 6))
+        families = [Polynomials(1), *(family for family in higher if _fits(family, n, d))]
     listed = list(families) if isinstance(families, Iterable) else []
     if not listed or not all(isinstance(family, LinearFamily) for family in listed):
         raise ValueError(
@@ -147,10 +149,21 @@ def _named(families: Iterable[LinearFamily] | None, n: int, d: int) -> dict[str,
     named: dict[str, LinearFamily] = {}
     for family in sorted(listed, key=lambda family: family.vc_dimension(d)):
         h, name = family.vc_dimension(d), repr(family)
-        if h > _MAX_WEIGHTS or n * h > _MAX_VALUES:
+        if not _fits(family, n, d):
+            advice = (
+                "Pass families of lower degree"
+                if family.degree > 1
+                else "Use fewer features or points"
+            )
             raise ValueError(
                 f"{name} has {h:,} weights on {d} features. The limit is {_MAX_WEIGHTS:,} weights, "
-                f"and {_MAX_VALUES:,} for points × weights. Pass families of lower degree."
+                f"and {_MAX_VALUES:,} for points × weights. {advice}."
             )
         named[f"{name} #{len(named) + 1}" if name in named else name] = family
     return named
+
+
+def _fits(family: LinearFamily, n: int, d: int) -> bool:
+    """Whether the family is within the limits, on n points with d features."""
+    h = family.vc_dimension(d)
+    return h <= _MAX_WEIGHTS and n * h <= _MAX_VALUES

@@ -131,9 +131,16 @@ def test_families_with_one_name_keep_their_rows():
         (lambda: kq.select_model(*kq.data.rings(), [kq.Circles()]), "logistic"),
         (lambda: kq.select_model(*kq.data.rings(), kq.Polynomials(2)), "must be a list"),
         (lambda: kq.select_model(*kq.data.xor()), "has only 2"),
-        (lambda: kq.select_model(np.eye(30), [0, 1] * 15), "1,000 weights"),
+        (lambda: kq.select_model(np.eye(30), [0, 1] * 15, [kq.Polynomials(3)]), "lower degree"),
+        (lambda: kq.select_model(np.eye(30, 1000), [0, 1] * 15), "1,000 weights.*fewer features"),
     ],
 )
 def test_bad_input(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_the_default_families_stop_at_the_highest_degree_within_the_limits():
+    cancer = kq.data.breast_cancer()
+    result = kq.select_model(cancer.X[::4], cancer.y[::4], folds=2)
+    assert result.table["h"].tolist() == [11, 66, 286]  # degree 4 has 1,001 weights
