@@ -1,8 +1,14 @@
-"""Progress bars that only slow jobs ever show. TQDM_DISABLE=1 in the environment turns them off."""
+"""For slow jobs: progress bars, and a Ctrl-C that stops them.
 
+TQDM_DISABLE=1 in the environment turns the bars off.
+"""
+
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sized
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from tqdm import tqdm  # the text bar: tqdm.auto would load ipywidgets
@@ -32,6 +38,34 @@ def tracked(
         if show and done != total and time.monotonic() - start >= _QUIET_SECONDS:
             yield from bar(job, remaining, total=total, initial=done, delay=0)
             return
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Inside this `with`, Ctrl-C gets past code that catches KeyboardInterrupt.
+
+    scikit-learn's MLPClassifier does catch it, and returns a half-trained network as if nothing
+    had happened. So Ctrl-C raises another exception, which becomes KeyboardInterrupt out here.
+    """
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield  # Ctrl-C does not reach this thread, or the program has its own use for it
+        return
+
+    def stop(*_: object) -> None:
+        raise _Interrupted
+
+    try:
+        signal.signal(signal.SIGINT, stop)
+        yield
+    except _Interrupted:
+        raise KeyboardInterrupt from None
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class _Interrupted(BaseException):
+    """Ctrl-C. It is no `Exception`, which a grid search would take for one failed fit."""
 
 
 class _NotebookLine:

@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 
 from kqlib._inputs import Array, as_labels, as_points, require_at_most
 from kqlib._numerics import MAX_POINTS
-from kqlib._progress import tracked
+from kqlib._progress import interruptible, tracked
 from kqlib._words import without_math
 from kqlib.data import Indices, stratified_folds
 from kqlib.kernels import Gaussian, Polynomial
@@ -121,7 +121,8 @@ def roc_study(
     for (k, (train, test)), name in tracked(jobs, "ROC study", show=progress):
         model = make_pipeline(StandardScaler(), _seeded_copy(models[name], seed))
         try:
-            model.fit(X[train], y[train])
+            with interruptible():
+                model.fit(X[train], y[train])
             scores[name][test] = scores_of(model, X[test])
         except ValueError as error:
             raise ValueError(f"The model {name!r} failed in fold {k}: {error}") from error

@@ -1,16 +1,21 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import kqlib as kq
+from kqlib import viz
 
 X, y = kq.data.overlapping(63)
 MODELS = {"SVM": kq.SVM(kq.Gaussian(1)), "neighbours": KNeighborsClassifier(3)}
@@ -108,3 +113,46 @@ class Broken(LogisticRegression):
 def test_bad_input(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+class InterruptedNetwork(MLPClassifier):
+    """Ctrl-C is pressed in the first step of its training."""
+
+    def _backprop(self, *arguments):
+        signal.raise_signal(signal.SIGINT)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Python's usual handler, which a process that was started in the background lacks."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        InterruptedNetwork(),
+        make_pipeline(StandardScaler(), InterruptedNetwork()),
+        GridSearchCV(InterruptedNetwork(), {"alpha": [1, 2]}),
+    ],
+)
+def test_ctrl_c_stops_a_network_that_would_swallow_it(model, ctrl_c):
+    with pytest.raises(KeyboardInterrupt):
+        kq.roc_study(X, y, {"network": model})
+    with pytest.raises(KeyboardInterrupt):
+        viz.gallery({"network": model}, X, y)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_a_program_keeps_its_own_handler_of_ctrl_c(ctrl_c):
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    kq.roc_study(X, y, MODELS)
+    assert signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+
+
+def test_a_study_runs_outside_the_main_thread(ctrl_c):
+    with ThreadPoolExecutor() as pool:
+        found = pool.submit(kq.roc_study, X, y, MODELS).result()
+    assert_array_equal(found.auc, kq.roc_study(X, y, MODELS).auc)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from kqlib._inputs import Array, as_labels, as_points
+from kqlib._progress import interruptible
 from kqlib._words import counted
 from kqlib.svm import SVM
 from kqlib.viz._paint import paint
@@ -59,7 +60,8 @@ def gallery(
         raise ValueError("The gallery is empty. Give it {title: model} for at least one model.")
     scenes = []
     for name, unfitted in models.items():
-        model = clone(unfitted).fit(X, y)
+        with interruptible():
+            model = clone(unfitted).fit(X, y)
         score = counted(int(np.sum(model.predict(X) != y)), "error")
         if isinstance(model, SVM):
             score += ", " + counted(len(model.support_), "support vector")
