@@ -40,6 +40,7 @@ from .kernels import (
     MercerTest,
     NotPositiveSemidefiniteError,
     Polynomial,
+    clip_eigenvalues,
     mercer_test,
 )
 from .quality import Scatter, csm, fsm, kta, scatter
@@ -98,6 +99,7 @@ __all__ = [
     "Sines",
     "TwoGaussians",
     "Verdict",
+    "clip_eigenvalues",
     "compare_kernels",
     "csm",
     "data",

@@ -4,7 +4,8 @@ Some messages hold a stock phrase of scikit-learn's, which its estimator checks 
 """
 
 import math
-from numbers import Real
+from decimal import Decimal
+from numbers import Number, Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,18 @@ from scipy.sparse import issparse
 
 Array = NDArray[np.float64]
 Labels = NDArray[np.int64]  # of −1 and +1
+
+SVM_WRAPPERS = (
+    "To learn them all, use sklearn.multiclass.OneVsOneClassifier(kq.SVM(...)). For probabilities, "
+    "put sklearn.calibration.CalibratedClassifierCV(...) round that, or round a two-class SVM."
+)
+_KEEP_TWO = "Keep two of them, or set one against the rest with (y == that_label)."
+_CUT_IN_TWO = "Make two classes of them with a threshold, such as (y > np.median(y))."
+_FOR_OBJECTS = (
+    "A kernel k(a, b) on strings or other objects needs its matrix: give kq.SVM, kq.kta, kq.csm or "
+    "kq.fsm K = [[k(a, b) for b in items] for a in items] in place of X, with "
+    "kernel='precomputed'. To predict, pass [[k(a, b) for b in items] for a in new_items]."
+)
 
 
 class _NotANumberError(ValueError, TypeError):
@@ -28,9 +41,11 @@ def as_points(X: ArrayLike, name: str = "X") -> Array:
         points = table.astype(float, copy=False)
     except (TypeError, ValueError) as error:
         row, column = next(at for at, cell in np.ndenumerate(table) if not _is_number(cell))
+        has_numbers = any(map(_is_number, table.flat))
+        advice = "Correct it, or leave that row or column out." if has_numbers else _FOR_OBJECTS
         raise _NotANumberError(
             f"{name} holds '{table[row, column]}' at row {row}, column {column} (counting from 0), "
-            f"which is not a number ({error}). Correct it, or leave that row or column out."
+            f"which is not a number ({error}). {advice}"
         ) from None
     if not np.isfinite(points).all():
         row, column = np.argwhere(~np.isfinite(points))[0]
@@ -42,40 +57,43 @@ def as_points(X: ArrayLike, name: str = "X") -> Array:
     return points
 
 
-def as_labels(y: ArrayLike, n: int, table: str = "X") -> tuple[NDArray[Any], Array]:
-    """Return the two classes in sort order, and y as -1 for the first and +1 for the second."""
-    labels = np.asarray(y)
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
-    if labels.ndim != 1:
-        raise ValueError(f"y should be a 1d array, one label per point, not shape {labels.shape}.")
-    if len(labels) != n:
-        raise ValueError(
-            f"{table} has {n} rows but y has {len(labels)} labels. Give one label per row."
-        )
-    for row, label in enumerate(np.asarray(y, dtype=object).ravel()):
-        if _is_missing(label):
-            raise ValueError(
-                f"y holds no usable label at row {row} (counting from 0): it is NaN, infinite or "
-                "missing. Fill it in, or leave that row out."
-            )
-    try:
-        classes = np.unique(labels)
-    except TypeError:
-        raise ValueError(
-            "y mixes labels of different types. Use all text or all numbers."
-        ) from None
-    if len(classes) == 1:
-        raise ValueError(f"We need two classes, but y has only one class: {classes[0]}.")
+def as_labels(
+    y: ArrayLike, n: int, table: str = "X", *, for_more_classes: str = ""
+) -> tuple[NDArray[Any], Array]:
+    """Return the two classes in sort order, and y as -1 for the first and +1 for the second.
+
+    `for_more_classes` is the caller's own advice to a user who has three or more.
+    """
+    classes, index, sizes = _sorted_classes(y, n, table)
     if len(classes) > 2:
-        continuous = classes.dtype.kind == "f" and np.any(classes % 1)
+        if _are_measurements(classes, sizes):
+            kind, advice = "continuous values", _CUT_IN_TWO
+        else:
+            kind, advice = "labels", f"{_KEEP_TWO} {for_more_classes}".strip()
         raise ValueError(
             f"Only binary classification is supported. We need two classes, but y has "
-            f"{len(classes)} different {'continuous values' if continuous else 'labels'}: "
-            f"{', '.join(map(str, classes[:4]))}{', ...' * (len(classes) > 4)}. "
-            "Keep two of them, or set one against the rest with (y == that_label)."
+            f"{len(classes)} different {kind}: {_first_few(classes)}. {advice}"
         )
-    return classes, np.where(labels == classes[1], 1.0, -1.0)
+    return classes, np.where(index == 1, 1.0, -1.0)
+
+
+def as_classes(y: ArrayLike, n: int) -> Array:
+    """Return y as ±1 if it has two classes, and as 0, 1, 2, ... if it has more."""
+    classes, index, sizes = _sorted_classes(y, n, "X")
+    if len(classes) == 2:
+        return np.where(index == 1, 1.0, -1.0)
+    if _are_measurements(classes, sizes):
+        raise ValueError(
+            f"We need classes, but y has {len(classes)} different continuous values: "
+            f"{_first_few(classes)}. {_CUT_IN_TWO} If they do name classes, pass them as text: "
+            "np.asarray(y).astype(str)."
+        )
+    if len(classes) == n:
+        raise ValueError(
+            f"We need classes, but y has a different label for every point: {_first_few(classes)}. "
+            "Check that it is not a column of names, IDs or measurements."
+        )
+    return index.astype(float)
 
 
 def as_errors(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Array:
@@ -122,11 +140,66 @@ def require_at_most(limit: int, n: int, job: str) -> None:
         )
 
 
+def _sorted_classes(
+    y: ArrayLike, n: int, table: str
+) -> tuple[NDArray[Any], NDArray[np.intp], NDArray[np.intp]]:
+    """The two or more classes, each point's index among them, and the size of each class."""
+    labels = np.asarray(y)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise ValueError(f"y should be a 1d array, one label per point, not shape {labels.shape}.")
+    if len(labels) != n:
+        raise ValueError(
+            f"{table} has {n} rows but y has {len(labels)} labels. Give one label per row."
+        )
+    for row, label in enumerate(np.asarray(y, dtype=object).ravel()):
+        if _is_missing(label):
+            raise ValueError(
+                f"y holds no usable label at row {row} (counting from 0): it is NaN, infinite or "
+                "missing. Fill it in, or leave that row out."
+            )
+    try:
+        classes, index, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    except TypeError:
+        raise ValueError(
+            "y mixes labels of different types. Use all text or all numbers."
+        ) from None
+    if len(classes) == 1:
+        raise ValueError(f"We need two classes, but y has only one class: {classes[0]}.")
+    return classes, index, sizes
+
+
+def _are_measurements(classes: NDArray[Any], sizes: NDArray[np.intp]) -> bool:
+    """Whether these labels are a continuous target, such as prices, and so no names of classes.
+
+    Fractions show that. So do many whole numbers, if over a tenth of them occur only once.
+    """
+    values = classes.tolist()
+    if not all(isinstance(value, Real | Decimal) for value in values):
+        return False
+    has_fractions = any(value % 1 for value in values)
+    many_occur_once = len(values) > 10 and np.mean(sizes == 1) > 0.1
+    return bool(has_fractions or many_occur_once)
+
+
+def _first_few(classes: NDArray[Any]) -> str:
+    shown = ", ".join(map(str, classes[:4]))
+    return f"{shown}, ..." if len(classes) > 4 else shown
+
+
 def _as_table(X: ArrayLike, name: str) -> NDArray[Any]:
     try:
         table = np.asarray(X)
     except ValueError:
-        raise ValueError(f"The rows of {name} differ in length. Give each every feature.") from None
+        raise ValueError(
+            f"The rows of {name} differ in length. Give each every feature. {_FOR_OBJECTS}"
+        ) from None
+    if table.ndim == 1 and not all(isinstance(item, Number) for item in table.tolist()):
+        raise ValueError(
+            f"{name} must be a table of numbers with one row per point, but it is a list of "
+            f"other things. {_FOR_OBJECTS}"
+        )
     if table.ndim != 2:
         raise ValueError(
             f"{name} must be a table with one row per point and one column per feature, but its "

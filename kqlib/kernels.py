@@ -22,8 +22,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from kqlib._inputs import Array, as_points, require_count, require_positive
-from kqlib._numerics import NotPositiveSemidefiniteError, gram_matrix
+from kqlib._inputs import Array, as_points, require_at_most, require_count, require_positive
+from kqlib._numerics import MAX_POINTS, NotPositiveSemidefiniteError, gram_matrix
 
 __all__ = [
     "Gaussian",
@@ -32,6 +32,7 @@ __all__ = [
     "MercerTest",
     "NotPositiveSemidefiniteError",
     "Polynomial",
+    "clip_eigenvalues",
     "mercer_test",
 ]
 
@@ -239,6 +240,44 @@ def mercer_test(X: ArrayLike, kernel: Kernel | str) -> MercerTest:
     eigenvalues, eigenvectors = np.linalg.eigh((K + K.T) / 2)
     passed = symmetric and bool(eigenvalues[0] >= -round_off)
     return MercerTest(passed, symmetric, eigenvalues, witness=eigenvectors[:, 0].copy())
+
+
+def clip_eigenvalues(K: ArrayLike, new_rows: ArrayLike | None = None) -> Array:
+    """Repair a Gram matrix that rounding or noise has made fail Mercer's test.
+
+    K is averaged with its transpose, and its negative eigenvalues are set to 0. No valid matrix
+    is nearer to K, in the sum of squared differences. Any entry may change, the diagonal too.
+    A matrix that is far from valid becomes that of a different kernel, with no warning.
+
+    To predict, give the same unrepaired K, and `new_rows`: the kernel values between the new
+    points (rows) and the training points (columns). They are returned without their parts along
+    the eigenvectors that K lost, which is just what the repair does to K's own rows.
+
+    >>> K = [[1, 1.02], [1.02, 1]]  # its eigenvalues are 2.02 and −0.02
+    >>> clip_eigenvalues(K)
+    array([[1.01, 1.01],
+           [1.01, 1.01]])
+    >>> clip_eigenvalues(K, new_rows=[[0.5, 0.7]])
+    array([[0.6, 0.6]])
+    """
+    K = as_points(K, "K")
+    if K.shape[0] != K.shape[1]:
+        raise ValueError(f"K must be the square matrix of kernel values, not of shape {K.shape}.")
+    require_at_most(MAX_POINTS, len(K), "A Gram matrix")
+    K = (K + K.T) / 2
+    rows = K if new_rows is None else as_points(new_rows, "new_rows")
+    if rows.shape[1] != len(K):
+        raise ValueError(
+            f"new_rows needs a column for each of the {len(K)} training points, but its shape is "
+            f"{rows.shape}. Give it a row for each new point."
+        )
+    eigenvalues, eigenvectors = np.linalg.eigh(K)
+    kept = eigenvalues >= 0
+    V = eigenvectors[:, kept]
+    if new_rows is not None:
+        return rows @ V @ V.T
+    features = V * np.sqrt(eigenvalues[kept])  # a row φ(xᵢ) for each point
+    return features @ features.T
 
 
 def _pair(X: ArrayLike, Y: ArrayLike | None) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from kqlib._inputs import Array, as_labels, as_points, require_positive
+from kqlib._inputs import SVM_WRAPPERS, Array, as_labels, as_points, require_positive
 from kqlib._numerics import (
     DualProblem,
     NotSeparableError,
@@ -181,7 +181,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.__dict__.pop("alpha_", None)  # a failed fit must not leave an old model in use
         require_positive("C", self.C, or_infinite=True)
         points = self._points(X, reset=True)
-        self.classes_, signs = as_labels(y, len(points))
+        self.classes_, signs = as_labels(y, len(points), for_more_classes=SVM_WRAPPERS)
         column_or_1d(y, warn=True)  # scikit-learn expects a warning for a column of labels
         if is_precomputed(self.kernel) and np.asarray(X).dtype == np.float32:
             points = np.asarray(X)  # Mercer's test must know how coarsely K was rounded

@@ -1,5 +1,6 @@
 """Get a checked matrix of kernel values from a kernel, a user's function or a user's matrix."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,12 @@ def valid_gram_matrix(X: ArrayLike, kernel: object) -> Array:
     eigenvalues are positive, and takes far less time than finding them.
     """
     K, round_off = gram_matrix(X, kernel)
-    if np.abs(K - K.T).max() > round_off:
-        raise _not_a_kernel("k(x, z) differs from k(z, x)")
+    asymmetry = np.abs(K - K.T).max()
+    if asymmetry > round_off:
+        how_far = (
+            f"The two differ by up to {asymmetry:.2g}, among values up to {np.abs(K).max():.3g}."
+        )
+        raise _not_a_kernel("k(x, z) differs from k(z, x)", how_far, kernel)
     K = (K + K.T) / 2
     shifted = K.copy()
     shifted[np.diag_indices_from(K)] += round_off
@@ -85,11 +90,13 @@ def valid_gram_matrix(X: ArrayLike, kernel: object) -> Array:
     del shifted
     if failed_at:
         # In a large matrix, the rows up to the failure usually show a negative eigenvalue sooner.
-        parts = [K[:failed_at, :failed_at], K] if len(K) > _MAX_EIGENVALUES else [K]
+        rows = max(failed_at, _MAX_EIGENVALUES)
+        parts = [K[:rows, :rows], K] if len(K) > rows else [K]
         for part in parts:
-            smallest = np.linalg.eigvalsh(part)[0]
-            if smallest < -round_off:
-                raise _not_a_kernel(f"the smallest eigenvalue is {smallest:.3g}")
+            eigenvalues = np.linalg.eigvalsh(part)
+            if eigenvalues[0] < -round_off:
+                reason = f"the smallest eigenvalue is {eigenvalues[0]:.3g}"
+                raise _not_a_kernel(reason, _how_far_off(eigenvalues, len(K)), kernel)
     return K
 
 
@@ -114,11 +121,32 @@ def _require_finite(K: NDArray[Any]) -> NDArray[Any]:
     return K
 
 
-def _not_a_kernel(reason: str) -> NotPositiveSemidefiniteError:
+def _not_a_kernel(reason: str, how_far: str, kernel: object) -> NotPositiveSemidefiniteError:
+    if is_precomputed(kernel):
+        repair = "K = kq.clip_eigenvalues(K)"
+    else:
+        repair = "K = kq.clip_eigenvalues(kernel(X, X)) in place of X, with kernel='precomputed'"
     return NotPositiveSemidefiniteError(
         f"The kernel is not positive semidefinite on these points (Mercer's test failed: {reason}),"
-        " so it is no dot product in any feature space. Use a valid kernel, such as kq.Gaussian, "
-        "or kq.Polynomial with an offset of 0 or more."
+        f" so it is no dot product in any feature space. {how_far} If rounding or noise "
+        f"explains that much, use {repair}; its help says how to treat new points. Otherwise use "
+        "a valid kernel, such as kq.Gaussian, or kq.Polynomial with an offset of 0 or more."
+    )
+
+
+def _how_far_off(eigenvalues: NDArray[Any], n: int) -> str:
+    """A sentence on the distance to the nearest valid matrix, for all or the first of n points.
+
+    That matrix has 0 for each negative eigenvalue. The squares of a symmetric matrix's eigenvalues
+    add up to those of its entries, so the entries change by `distance` in all.
+    """
+    rows = len(eigenvalues)
+    distance = math.hypot(*eigenvalues[eigenvalues < 0])
+    percent = 100 * distance / math.hypot(*eigenvalues)
+    where = f"On the first {rows:,} points, the" if rows < n else "The"
+    return (
+        f"{where} nearest valid matrix is {percent:.3g}% away: a typical entry would change by "
+        f"{distance / rows:.2g}."
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array
@@ -32,6 +33,7 @@ class Scatter:
     within: float
     between: float
     center_distance_squared: float
+    """‖φ⁺ − φ⁻‖². With more classes, the mean of that over pairs of them, weighted by n_c·n_c′."""
 
     def __repr__(self) -> str:
         rounded = {name: float(f"{value:.6g}") for name, value in vars(self).items()}
@@ -43,23 +45,39 @@ def scatter(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) 
     """The scatter in feature space, where φ_c is the centre of class c and φ̄ that of all points.
 
         within  = Σ_c Σ_{i in c} ‖φ(xᵢ) − φ_c‖²  =  Σ_c (trace K_cc − n_c · mean K_cc)
-        between = Σ_c n_c ‖φ_c − φ̄‖²             =  (n⁺n⁻ / n) ‖φ⁺ − φ⁻‖²
+        between = Σ_c n_c ‖φ_c − φ̄‖²             =  Σ_c n_c · mean K_cc − n · mean K
+
+    There may be any number of classes. With two, between = (n⁺n⁻ / n) ‖φ⁺ − φ⁻‖².
 
     >>> scatter([[0], [2], [4], [6]], [-1, -1, 1, 1])
     Scatter(within=4.0, between=16.0, center_distance_squared=16.0)
+    >>> scatter([[0], [2], [4], [6], [8], [10]], ["a", "a", "b", "b", "c", "c"])
+    Scatter(within=6.0, between=64.0, center_distance_squared=32.0)
     """
-    K, y = gram_and_labels(X, y, kernel, up_to_shift=True)
+    K, y = gram_and_labels(X, y, kernel, up_to_shift=True, any_classes=True)
+    n = len(y)
+    classes, sizes = np.unique(y, return_counts=True)
+
     within = 0.0
-    for members in (y > 0, y < 0):
-        n_c = int(members.sum())
-        row_sums = K @ members  # True counts as 1, so this is K[:, members].sum(axis=1)
-        block_mean = row_sums[members].mean() / n_c  # a⁺⁺ or a⁻⁻ in lesson 11
+    block_means = []  # each mean K_cc: a⁺⁺ and a⁻⁻ in lesson 11
+    for c, n_c in zip(classes, sizes):
+        members = y == c
+        block_mean = K.sums_over_own_class[members].mean() / n_c
+        block_means.append(block_mean)
         variance = K.diagonal[members].mean() - block_mean
         if variance > K.round_off:  # anything smaller is only rounding error
-            within += n_c * float(variance)
-    D_squared = K.quadratic_form(center_weights(y))  # vᵀKv = ‖φ⁺ − φ⁻‖²
-    between = _size_factor(y) * D_squared
-    return Scatter(within, between, D_squared)
+            within += float(n_c * variance)
+
+    if len(classes) == 2:
+        D_squared = K.quadratic_form(center_weights(y))  # vᵀKv = ‖φ⁺ − φ⁻‖²
+        return Scatter(within, _size_factor(y) * D_squared, D_squared)
+
+    mean_K = np.mean(K @ np.ones(n)) / n
+    between = float(sizes @ block_means - n * mean_K)
+    if between <= n * K.round_off:
+        between = 0.0
+    pairs = int(sizes @ (n - sizes)) / 2  # of points from different classes: n⁺n⁻ if there are two
+    return Scatter(within, between, n * between / pairs)
 
 
 def csm(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> float:
@@ -67,7 +85,8 @@ def csm(X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str = Linear()) -> f
 
         CSM = between-class scatter / within-class scatter        (see `scatter`)
 
-    It is infinite when each class is a single spot, and an error when both are the same spot.
+    There may be any number of classes. CSM is infinite when each class is a single spot, and an
+    error when all are the same spot.
 
     >>> csm([[0], [2], [4], [6]], [-1, -1, 1, 1])
     4.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kqlib._inputs import Array, as_labels, as_points
+from kqlib._inputs import Array, as_classes, as_labels, as_points
 from kqlib._numerics import (
     Gram,
     MovingPoints,
@@ -59,18 +59,28 @@ def definition_of(measure: object) -> Definition:
 
 
 def gram_and_labels(
-    X: ArrayLike | Gram, y: ArrayLike, kernel: Kernel | str, *, up_to_shift: bool = False
+    X: ArrayLike | Gram,
+    y: ArrayLike,
+    kernel: Kernel | str,
+    *,
+    up_to_shift: bool = False,
+    any_classes: bool = False,
 ) -> tuple[Gram, Array]:
     """Check the input, and return the Gram matrix K and the labels as ±1.
 
     K is no NumPy array, since n² numbers may not fit in memory, but `K @ v` is the same.
     A measure that a shift in feature space cannot change says `up_to_shift`. The origin is then
     moved among the points: far from it, their differences would be lost in rounding.
+    A measure that takes more than two classes says `any_classes`, and gets those as 0, 1, 2, ...
     """
     if isinstance(X, Gram):  # kqlib made it, from input that it has checked
         return X, X.y
     points = as_points(X)
-    _, labels = as_labels(y, len(points))
+    if any_classes:
+        labels = as_classes(y, len(points))
+    else:
+        advice = "Of the measures, only kq.csm and kq.scatter take more."
+        _, labels = as_labels(y, len(points), for_more_classes=advice)
     if has_known_form(kernel):
         return gram_of(points, labels, kernel, up_to_shift), labels
     return StoredGram(valid_gram_matrix(X, kernel), points, labels, kernel), labels

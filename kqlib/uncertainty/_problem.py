@@ -35,7 +35,8 @@ class Problem:
             )
         self.measure, self.kernel = measure, kernel
         self.X = as_points(X)
-        _, self.y = as_labels(y, len(self.X))
+        advice = "The error analyses take only two, even for kq.csm."
+        _, self.y = as_labels(y, len(self.X), for_more_classes=advice)
         if not has_known_form(kernel):
             valid_gram_matrix(self.X, kernel)  # raises unless it passes Mercer's test
 

@@ -59,6 +59,12 @@ class _LinearGram(PointsGram):
     def _times(self, v: Array) -> Array:
         return self._X @ self._combination(v)
 
+    def _sums_over_own_class(self) -> Array:
+        """xᵢ·(the sum of the points of its class)"""
+        index = self.y.astype(int)
+        totals = np.column_stack([np.bincount(index, weights=feature) for feature in self._X.T])
+        return np.einsum("ij,ij->i", self._X, totals[index])
+
     def _weighted_gradients(self, W: Structured) -> Array:
         """∇ₓk = z, so this is WX."""
         X = self._X

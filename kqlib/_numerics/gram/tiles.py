@@ -21,14 +21,19 @@ TILE = 200  # rows and columns
 
 
 class Gram(ABC):
-    """The Gram matrix of points with labels y = ±1. A subclass says how to compute a tile."""
+    """The Gram matrix of labelled points. A subclass says how to compute a tile.
+
+    The labels y are ±1 for two classes, and 0, 1, 2, ... for more.
+    """
 
     __array_ufunc__ = None  # so that NumPy leaves `number * K` to this class
 
     def __init__(self, y: Array, diagonal: Array, magnitude: float) -> None:
         """The rounding error of a kernel value is in proportion to `magnitude`."""
         self.y, self.diagonal, self.magnitude = y, diagonal, magnitude
-        self._classes = np.equal.outer(y, [1, -1]).astype(float)  # a column of 0 and 1 for each
+        # A column of 0 and 1 for each of two classes. If there are more, all but class 0 share the
+        # first column: with a column each, many small classes would take as much memory as K.
+        self._classes = np.column_stack([y > 0, y <= 0]).astype(float)
         self._one_of_each_class = np.array([y.argmax(), y.argmin()])
         self._precision = max(16, 4 * math.sqrt(len(y))) * np.finfo(float).eps  # of a mean of n
         self.round_off = self._precision * magnitude  # the error of a mean of kernel values
@@ -55,6 +60,14 @@ class Gram(ABC):
         """‖K‖ = √Σᵢⱼ Kᵢⱼ²"""
         return self._class_sums_and_norm[1]
 
+    @cached_property
+    def sums_over_own_class(self) -> Array:
+        """For each point i, the sum of Kᵢⱼ over the points j of the same class."""
+        y = self.y
+        if y.min() < 0:  # two classes, whose sums the other measures need too
+            return np.where(y > 0, self @ (y > 0), self @ (y < 0))
+        return self._sums_over_own_class()
+
     def quadratic_form(self, v: Array) -> float:
         """vᵀKv = ‖Σᵢ vᵢ φ(xᵢ)‖², or 0 if it cannot be told from rounding."""
         value = float(np.sum(v * (self @ v)))
@@ -66,11 +79,19 @@ class Gram(ABC):
         return _CenteredGram(self)
 
     def _times(self, v: Array) -> Array:
-        """A vector with one value for each class, as the labels are, needs no second pass."""
+        """A vector with one value for each of two classes, like y, needs no second pass."""
         class_values = v[self._one_of_each_class]
         if (v == self._classes @ class_values).all():
             return self._class_sums_and_norm[0] @ class_values
         return self._product(self.tile, v, "Kernel values")
+
+    def _sums_over_own_class(self) -> Array:
+        """For any number of classes: the row sums of K, with 0 wherever two classes meet."""
+
+        def same_class_only(rows: slice, columns: slice) -> Array:
+            return self.tile(rows, columns) * (self.y[rows, None] == self.y[columns])
+
+        return self._product(same_class_only, np.ones(len(self.y)), "Kernel values")
 
     @cached_property
     def _class_sums_and_norm(self) -> tuple[Array, float]:
