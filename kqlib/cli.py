@@ -82,6 +82,8 @@ def _parser() -> argparse.ArgumentParser:
         ("--jobs", "N", None, "hand-ins at a time (default: what the cores and memory allow)"),
     ]:
         option(flag, type=_positive, default=default, metavar=metavar, help=text)
+    text = "drop this student's earlier hand-ins from DIR; may be repeated"
+    option("--forget", action="append", default=[], metavar="STUDENT", help=text)
     grade.set_defaults(run=_grade)
 
     site = commands.add_parser("site", help="make a static web site of the lessons and the manual")
@@ -164,12 +166,12 @@ def _grade(args: argparse.Namespace) -> int:
 
     settings = Settings(args.seed, args.timeout, args.memory)
     try:
-        report = grade(args.submissions, args.out, args.masters, settings, args.jobs)
+        report = grade(args.submissions, args.out, args.masters, settings, args.jobs, args.forget)
     except KeyboardInterrupt:
         print("kqlib: Stopped. Run the same command to carry on from here.", file=sys.stderr)
         raise
     print(describe(report, args.out))
-    if all(result.score is None for result in report.results):
+    if all(result.problem for result in report.this_run):
         raise ValueError("Nothing could be graded.")
     return 0
 

@@ -6,12 +6,16 @@ notebook    reads one, however it was saved
 plan        picks, from a notebook's `statements`, those that each test needs
 marking     runs a plan in a Jupyter `kernel`, where `examiner` runs the code and judges it
 launcher    starts the kernels' processes; `watchdog` sees that none is left running
-results     the marks; `tables` and `pages` write them out
+results     the marks; `written` finds the answers that are marked by hand
+folder      adds a run to the folder's `record`, by the rules in `updating`, and applies `by_hand`
+old_folders makes a record for a folder that version 0.1.0 wrote
+tables      the CSV files and what is printed; `pages` has the HTML
 store       the output folder, with the marks that are kept for resuming
 """
 
 from kqteach.grading.batch import grade
+from kqteach.grading.folder import load_results
 from kqteach.grading.results import Settings
 from kqteach.grading.tables import describe
 
-__all__ = ["Settings", "describe", "grade"]
+__all__ = ["Settings", "describe", "grade", "load_results"]

@@ -1,44 +1,54 @@
 """Grade a batch of hand-ins, several at a time, and write the output."""
 
-import itertools
 import os
 import threading
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
 from kqlib._progress import bar
 from kqlib.course import HIDDEN_SEED
+from kqteach.grading.folder import Run, open_record, write_folder
 from kqteach.grading.handins import HandIn, collect
 from kqteach.grading.kernel import GradingKernel, KernelContext, NoKernelError
 from kqteach.grading.launcher import Launcher
 from kqteach.grading.marking import verdicts
-from kqteach.grading.masters import Master, load_masters
-from kqteach.grading.pages import pages
+from kqteach.grading.masters import Master, Test, load_masters
 from kqteach.grading.plan import plan
 from kqteach.grading.results import (
     MANUAL,
     MEGABYTE,
+    NOT_GRADED,
     ExerciseVerdict,
     Mark,
+    Origin,
     Report,
     Result,
     Settings,
+    digest_of,
 )
 from kqteach.grading.store import Store, key_of
 from kqteach.grading.students import Student
-from kqteach.grading.tables import tables
 from kqteach.grading.watchdog import Watchdog
+from kqteach.grading.written import question_of
+
+_MAX_ANSWER = 20_000  # characters of a written answer that the summary shows
 
 
 def grade(
-    source: Path, out: Path, masters: Path | None, settings: Settings, jobs: int | None = None
+    source: Path,
+    out: Path,
+    masters: Path | None,
+    settings: Settings,
+    jobs: int | None = None,
+    forget: Collection[str] = (),
 ) -> Report:
-    """Mark the hand-ins in `source`, and write the tables and the pages to `out`."""
+    """Mark the hand-ins in `source`, and bring the grade folder `out` up to date with them."""
     store = Store(out)
+    record = open_record(store)
     jobs = jobs or _default_jobs(settings)
     handins, ignored = collect(source, out, load_masters(masters))
     with closing(Watchdog()) as watchdog, closing(Launcher()) as launcher:
@@ -47,10 +57,13 @@ def grade(
         if masters or settings.seed != HIDDEN_SEED:
             _try_masters(_masters_in_use(handins), context, store, jobs)
         resumed = _mark_all(handins, context, store, jobs, "Grading")
-    results = _count_the_best([handin.result for handin in handins])
-    report = Report(results, ignored, settings, resumed)
-    set_aside = store.publish(itertools.chain(tables(report), pages(report)))
-    return replace(report, set_aside=set_aside)
+    # A digest tells sources apart, and leaves no path of this computer in a folder that is shared.
+    source_id = digest_of(str(source.resolve()))
+    for handin in handins:
+        handin.result.origin = Origin(source_id, settings.seed, _master_digest(handin.master))
+    fresh = [handin.result for handin in handins]
+    run = Run(source_id, fresh, ignored, [], settings, resumed)
+    return write_folder(store, record, run, forget)
 
 
 def _default_jobs(settings: Settings) -> int:
@@ -161,40 +174,32 @@ def _add_marks(handin: HandIn, found: list[ExerciseVerdict] | None) -> None:
     if handin.master is None:
         return
     for i, test in enumerate(handin.master.tests):
-        if found:
-            mark = Mark(test.name, test.points, found[i], handin.tasks[i].note)
+        if test.is_manual:
+            mark = _written_mark(test, handin.master, handin.written.get(test.name, ""))
+        elif found:
+            task = handin.tasks[i]
+            answer = digest_of((task.steps, task.verdict and task.verdict.evidence))
+            mark = Mark(test.name, test.points, found[i], task.note, digest=answer)
         else:
-            status = MANUAL if test.is_manual else "not graded"
-            mark = Mark(test.name, test.points, ExerciseVerdict(status))
+            verdict = ExerciseVerdict(NOT_GRADED)
+            mark = Mark(test.name, test.points, verdict, digest=digest_of(handin.result.digest))
         handin.result.marks.append(mark)
 
 
-def _count_the_best(results: list[Result]) -> list[Result]:
-    """Sort the results. Of a student's hand-ins of one lesson, only the first then counts."""
-    results = sorted(results, key=_order)
-    for _, group in itertools.groupby(results, lambda result: (result.student, result.lesson)):
-        best, *others = group
-        if not best.lesson or not others:
-            continue
-        remark = f"best of {len(others) + 1} hand-ins"
-        ungraded = sum(other.score is None for other in others)
-        if ungraded and not best.problem:
-            remark += f", of which {ungraded} could not be graded"
-        best.remarks.append(remark)
-        for other in others:
-            other.counts = False
-            other.remarks.append("another hand-in of this lesson counts instead")
-    return results
-
-
-def _order(result: Result) -> tuple[object, ...]:
-    """By student and lesson, then the highest score first, and on a tie one that was on time."""
-    return (
-        result.student.casefold(),
-        result.student,
-        result.lesson,
-        result.score is None,
-        -(result.score or 0),
-        "late" in result.remarks,
-        result.file,
+def _written_mark(test: Test, master: Master, answer: str) -> Mark:
+    return Mark(
+        test.name,
+        test.points,
+        ExerciseVerdict(MANUAL, "Your instructor marks this one."),
+        question=question_of(test, master),
+        answer=answer if len(answer) <= _MAX_ANSWER else f"{answer[:_MAX_ANSWER]} [cut short]",
+        digest=digest_of(answer.split()),
     )
+
+
+def _master_digest(master: Master | None) -> str:
+    """Of what decides the marks. Its prose may change freely."""
+    if master is None:
+        return ""
+    code = [statement.code for statement in master.statements]
+    return digest_of((code, [(test.name, float(test.points)) for test in master.tests]))

@@ -9,8 +9,9 @@ from kqteach.grading.files import File, clean_name, list_files, notebooks_in
 from kqteach.grading.masters import Master, recognise, recognise_damaged
 from kqteach.grading.notebook import Notebook, decode, read_notebook
 from kqteach.grading.plan import Task, plan
-from kqteach.grading.results import Result
+from kqteach.grading.results import Result, digest_of
 from kqteach.grading.students import Sender, Student, identify
+from kqteach.grading.written import written_answers
 
 _NO_LESSON = "it holds no exercise of any lesson"
 _SOLVED = "made from the solution notebook"
@@ -24,6 +25,7 @@ class HandIn:
     result: Result
     master: Master | None = None
     tasks: list[Task] = field(default_factory=list)
+    written: dict[str, str] = field(default_factory=dict)  # the answers to mark by hand
 
 
 def collect(
@@ -83,12 +85,14 @@ def _read(file: File, student: Sender, masters: list[Master]) -> HandIn:
     notebook = None
     try:
         content = file.read()
+        result.digest = digest_of(content)
         notebook = read_notebook(content)
         if _is_solution_notebook(notebook):
             result.remarks.append(_SOLVED)
         handin.master = recognise(notebook, masters)
         if handin.master:
             handin.tasks = plan(notebook, handin.master)
+            handin.written = written_answers(notebook, handin.master)
         else:
             result.problem = _why_no_master(notebook)
     except ValueError as error:

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from kqlib import __version__
-from kqteach.grading.results import Report, number
+from kqteach.grading.results import MANUAL, Mark, Report, Result, digest_of, number, points
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -31,6 +31,22 @@ class Tally:
         return self.correct + self.wrong + self.blank
 
 
+@dataclass
+class WrittenQuestion:
+    """An exercise that is marked by hand, with the answers of the class."""
+
+    lesson: str
+    exercise: str
+    text: str
+    max_score: float
+    answers: list[tuple[Result, Mark]] = field(default_factory=list)
+
+
+def page_digests(results: list[Result]) -> dict[str, str]:
+    """The name of each feedback page, with a digest of what it shows."""
+    return dict(zip(page_names(results), map(digest_of, results)))
+
+
 def pages(report: Report) -> Iterator[tuple[str, bytes]]:
     """The name and the content of each HTML file."""
     templates = jinja2.Environment(
@@ -40,8 +56,8 @@ def pages(report: Report) -> Iterator[tuple[str, bytes]]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(number=number, prose=_prose)
-    names = _page_names(report)
+    templates.filters.update(number=number, points=points, prose=_prose)
+    names = page_names(report.results)
     feedback = templates.get_template("feedback.html")
     for name, result in zip(names, report.results):
         yield name, feedback.render(result=result).encode()
@@ -52,6 +68,9 @@ def pages(report: Report) -> Iterator[tuple[str, bytes]]:
     summary = templates.get_template("summary.html").render(
         report=report,
         handins=list(zip(report.results, names)),
+        seeds=sorted({r.origin.seed for r in report.results if r.origin.seed is not None}),
+        flagged=[(r, mark) for r in report.results for mark in r.marks if mark.verdict.flag],
+        questions=_written_questions(report),
         tallies=tallies,
         mistakes=sorted(mistakes, key=lambda mistake: -mistake[0]),
         version=__version__,
@@ -59,12 +78,28 @@ def pages(report: Report) -> Iterator[tuple[str, bytes]]:
     yield "summary.html", summary.encode()
 
 
+def _written_questions(report: Report) -> list[WrittenQuestion]:
+    questions: dict[tuple[str, str], WrittenQuestion] = {}
+    for result in report.results:
+        for mark in result.marks:
+            if mark.verdict.status != MANUAL or result.problem:
+                continue
+            key = (result.lesson, mark.exercise)
+            question = questions.setdefault(key, WrittenQuestion(*key, "", mark.max_score))
+            question.text = question.text or mark.question
+            # A hand-in that does not count is shown only if it says something else.
+            own = [m.digest for r, m in question.answers if r.student == result.student]
+            if mark.digest not in own:
+                question.answers.append((result, mark))
+    return sorted(questions.values(), key=lambda question: question.lesson)
+
+
 def _tallies(report: Report) -> list[Tally]:
     """The exercise that the largest share of students missed comes first."""
     tallies: dict[tuple[str, str], Tally] = {}
     for result in report.counted:
         for mark in result.marks:
-            if mark.score is None:
+            if mark.automatic_score is None:
                 continue
             status = mark.verdict.status
             key = (result.lesson, mark.exercise)
@@ -82,13 +117,13 @@ def _tallies(report: Report) -> list[Tally]:
     return sorted(tallies.values(), key=lambda t: (t.correct / t.total, -t.wrong, t.lesson))
 
 
-def _page_names(report: Report) -> list[str]:
+def page_names(results: list[Result]) -> list[str]:
     """No two students share a folder, even where file names ignore case."""
     folders: dict[str, str] = {}
     folders_taken: set[str] = set()
     pages_taken: defaultdict[str, set[str]] = defaultdict(set)
     names = []
-    for result in report.results:
+    for result in results:
         if result.student not in folders:
             folders[result.student] = _file_name(result.student, folders_taken)
         folder = folders[result.student]

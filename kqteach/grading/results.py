@@ -1,10 +1,13 @@
 """What grading finds out."""
 
+import hashlib
 from dataclasses import dataclass, field
 
 from kqteach.grading.students import Student
 
 MANUAL = "mark by hand"
+MARKED = "marked by hand"
+NOT_GRADED = "not graded"
 PARTIAL = "partial credit"
 MAX_TEXT = 4000  # characters in each field of a verdict
 MEGABYTE = 2**20  # the unit of --memory
@@ -36,6 +39,17 @@ class ExerciseVerdict:
 
 
 @dataclass(frozen=True)
+class HandMark:
+    """What the instructor entered for one exercise, or for a whole lesson."""
+
+    score: float | None  # None if there is only a comment, or if the score cannot be used
+    comment: str = ""
+    max_score: float | None = None
+    is_unusable: bool = False  # then the mark is outstanding until the row is put right
+    answer_changed: bool = False  # since this was entered
+
+
+@dataclass(frozen=True)
 class Mark:
     """One exercise of one hand-in."""
 
@@ -43,63 +57,132 @@ class Mark:
     max_score: float
     verdict: ExerciseVerdict
     note: str = ""
+    question: str = ""  # these two are filled in where the exercise is marked by hand
+    answer: str = ""
+    digest: str = ""  # of the answer, to notice when it changes
+    by_hand: HandMark | None = None
 
     @property
-    def score(self) -> float | None:
-        if self.verdict.status in (MANUAL, "not graded"):
+    def automatic_score(self) -> float | None:
+        if self.verdict.status in (MANUAL, NOT_GRADED):
             return None
         if self.verdict.status == "correct":
             return self.max_score
         # Rounded, so that a share of 0.7 / 3 gives 0.7 of 3 points again.
         return round(self.verdict.share * self.max_score, 10)
 
+    @property
+    def score(self) -> float | None:
+        if self.by_hand and (self.by_hand.score is not None or self.by_hand.is_unusable):
+            return self.by_hand.score
+        return self.automatic_score
+
+    @property
+    def status(self) -> str:
+        if self.by_hand and self.by_hand.is_unusable:
+            return MANUAL
+        if self.by_hand and self.by_hand.score is not None:
+            return MARKED
+        return self.verdict.status
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a hand-in came from, and what it was marked with. What is not known is empty."""
+
+    source: str = ""  # a digest of the path of SUBMISSIONS
+    seed: int | None = None
+    master: str = ""  # a digest of its code and its points
+
 
 @dataclass
 class Result:
-    """One hand-in."""
+    """One hand-in. It is stored by the names of its fields, as are the classes that it holds."""
 
     who: Student
-    file: str
+    file: str  # empty if nothing was handed in
     lesson: str = ""
     marks: list[Mark] = field(default_factory=list)
     problem: str = ""  # why it could not be graded
     remarks: list[str] = field(default_factory=list)
     counts: bool = True  # False if another hand-in of the same lesson counts instead
+    digest: str = ""  # of the file
+    origin: Origin = Origin()
+    by_hand: HandMark | None = None  # for the lesson as a whole
 
     @property
     def student(self) -> str:
         return self.who.name
 
     @property
+    def points_so_far(self) -> float:
+        return round(sum(mark.score or 0 for mark in self.marks), 10)
+
+    @property
+    def points_outstanding(self) -> float:
+        return sum(mark.max_score for mark in self.marks if mark.score is None)
+
+    @property
     def score(self) -> float | None:
-        if self.problem:
+        """The finished mark. There is none while any points are outstanding."""
+        if self.by_hand and (self.by_hand.score is not None or self.by_hand.is_unusable):
+            return self.by_hand.score
+        if self.is_ungraded or self.points_outstanding:
             return None
-        return sum(mark.score or 0 for mark in self.marks)
+        return self.points_so_far
 
     @property
     def max_score(self) -> float | None:
-        tested = [mark.max_score for mark in self.marks if mark.verdict.status != MANUAL]
-        return sum(tested) if tested else None
+        if self.marks:
+            return sum(mark.max_score for mark in self.marks)
+        return self.by_hand.max_score if self.by_hand else None
+
+    @property
+    def is_ungraded(self) -> bool:
+        """Whether neither the grader nor the instructor has given it any score."""
+        if self.by_hand and self.by_hand.score is not None:
+            return False
+        return bool(self.problem) and all(mark.score is None for mark in self.marks)
 
     @property
     def status(self) -> str:
-        first = f"not graded: {self.problem}" if self.problem else "graded"
+        if self.is_ungraded:
+            first = f"not graded: {self.problem}"
+        elif self.score is not None:
+            first = "graded"
+        elif self.by_hand and self.by_hand.is_unusable:
+            first = "partly graded: the total is still to mark by hand"
+        else:
+            so_far, outstanding = points(self.points_so_far), number(self.points_outstanding)
+            first = f"partly graded: {so_far} so far, {outstanding} to mark by hand"
         return "; ".join([first, *self.remarks])
 
 
 @dataclass(frozen=True)
 class Report:
-    """One run of the grader."""
+    """A grade folder, as one run of the grader leaves it."""
 
-    results: list[Result]
+    results: list[Result]  # of the whole folder, with the marks given by hand
     ignored: list[tuple[str, str]]  # each file that made no row, and why
     settings: Settings
     resumed: int  # hand-ins whose marks an earlier run had stored
+    this_run: list[Result]  # the hand-ins in SUBMISSIONS, with their automatic marks
+    findings: list[str]  # about whose the files are: the layout assumed, strangers, near matches
+    changes: list[str]  # what this run updated in the folder, and what it kept
+    warnings: list[str]  # each is repeated by every run, until its cause is gone
     set_aside: list[str] = field(default_factory=list)  # new names of output that had been edited
 
     @property
     def counted(self) -> list[Result]:
         return [result for result in self.results if result.counts]
+
+
+def points(value: float) -> str:
+    """
+    >>> points(1), points(2.5)
+    ('1 point', '2.5 points')
+    """
+    return "1 point" if value == 1 else f"{number(value)} points"
 
 
 def number(value: float | None) -> str:
@@ -109,3 +192,10 @@ def number(value: float | None) -> str:
     ('2', '0.3', '')
     """
     return "" if value is None else f"{value:.10g}"
+
+
+def digest_of(content: object) -> str:
+    """A short name for bytes, or for anything with a `repr` that tells all about it."""
+    if not isinstance(content, bytes):
+        content = ascii(content).encode()
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -105,7 +105,8 @@ def test_whose_it_is(grade, names, students):
 def test_one_notebook(grade, tmp_path):
     write(tmp_path, {"ann/x.ipynb": BLANK, "bo_LATE_12345_6_x.ipynb": BLANK})
     assert grade(tmp_path / "ann" / "x.ipynb") == ["ann"]
-    assert grade(tmp_path / "bo_LATE_12345_6_x.ipynb", "student", "status") == ["bo graded; late"]
+    both = grade(tmp_path / "bo_LATE_12345_6_x.ipynb", "student", "status")
+    assert both == ["ann graded", "bo graded; late"]
 
 
 def test_a_learners_own_folder(tmp_path, monkeypatch, capsys):

@@ -25,7 +25,7 @@ from helpers.grading import (
 
 from kqlib.cli import main
 from kqlib.course import all_exercises, find
-from kqteach.grading import launcher
+from kqteach.grading import launcher, load_results
 from kqteach.grading.masters import load_masters
 from kqteach.grading.notebook import read_notebook
 from kqteach.grading.plan import plan
@@ -92,7 +92,9 @@ def test_an_edited_course_with_plain_tests(tmp_path):
     }
     write(tmp_path / "in", {f"{name}/x.ipynb": notebook for name, notebook in handins.items()})
     assert grade(tmp_path, "--masters", tmp_path / "course") == 0
-    assert scores(tmp_path) == dict(zip(handins, ["3.5", "2", "0", "1.5", "0", "10", "0", ""]))
+    so_far = {result.student: result.points_so_far for result in load_results(tmp_path / "out")}
+    assert so_far == dict(zip(handins, [3.5, 2, 0, 1.5, 0, 10, 0, 0]))
+    assert scores(tmp_path) == dict.fromkeys(handins, "") | {"lesson": "10", "as list": "0"}
     rows = [r for r in table(tmp_path / "out" / "exercises.csv") if r["student"] == "blank"]
     assert [(row["score"], row["status"]) for row in rows] == [
         *[("0", "not attempted")] * 2,

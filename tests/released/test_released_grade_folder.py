@@ -23,10 +23,10 @@ EDITED_PAGE = "feedback/bo/00_start_here.html"
 KEPT_PAGE = "feedback/bo/00_start_here.edited-1.html"
 
 
-def grade(folder):
+def grade(folder, *options, source="handins"):
     """Return what the command prints."""
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        assert main(["grade", str(folder / "handins"), "--out", str(folder / "week1")]) == 0
+        assert main(["grade", str(folder / source), "--out", str(folder / "week1"), *options]) == 0
     return printed.getvalue()
 
 
@@ -94,7 +94,9 @@ def test_a_changed_class_gets_new_marks_and_replaces_the_released_output(tmp_pat
     shutil.copyfile(handins / "di" / "work.ipynb", handins / "ann" / "work.ipynb")
     for student in "bo", "di":
         shutil.rmtree(handins / student)
-    grade(folder)
+    # 0.1.0 kept nothing by which a smaller class could be told from a few corrections.
+    assert "Kept 2 earlier hand-ins, of bo and di." in grade(folder)
+    grade(folder, "--forget", "bo", "--forget", "di")
     scores = [(student, score) for student, _, score, *_ in rows(out / "grades.csv")[1:]]
     assert scores == [("ann", "0"), ("cy", "")]
     assert edited_files(out) == {"grades.edited-1.csv"}

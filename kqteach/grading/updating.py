@@ -1,0 +1,294 @@
+"""Bring one run's results into the record of a grade folder, and say what that changed.
+
+What a run holds of a student and a lesson takes the place of what the folder held. The rest is
+kept. A wrong row is easier to notice than a missing one, so where in doubt a row stays.
+"""
+
+import difflib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, replace
+
+from kqlib._words import counted, listed
+from kqlib.tables import fold
+from kqteach.grading.record import Record, Replaced
+from kqteach.grading.results import Result, number
+from kqteach.grading.students import Student
+
+Key = tuple[str, str]  # a student and a lesson
+
+
+def update(record: Record, fresh: list[Result], source: str, forget: Collection[str]) -> list[str]:
+    """Change the record. Return a sentence for each change, and none for a folder's first run."""
+    is_first_run = not record.results
+    changes = _forget(record, forget)
+    _use_known_names(fresh, record)
+    handins = [result for result in fresh if result.file]
+    _claim_old_results(record, handins, source)
+    changes += _follow_renames(record, handins, source)
+    changes += _drop_withdrawn(record, handins, source)
+
+    groups = _grouped(handins)
+    untouched = [result for result in record.results if result.file and _key(result) not in groups]
+    known = {result.student for result in record.results}
+    is_one_students = len({result.student for result in handins}) == 1
+    added = []
+    for key, group in groups.items():
+        earlier = [result for result in record.results if _key(result) == key and result.file]
+        if not is_one_students:  # a hand-in that is graded on its own is meant to count
+            group = [result for result in group if not _was_replaced(result, record)]
+        if not group:
+            changes.append(f"Kept the correction of {_label(key)}. The hand-in here is older.")
+        elif earlier:
+            changes += _take_the_place(earlier, group, record)
+        else:
+            _add(group, record)
+            added.append(key)
+    _update_absences(record, [result for result in fresh if not result.file])
+    if is_first_run:
+        return []
+    changes += _about_added(added, known)
+    return changes + _about_kept([r for r in untouched if r in record.results], source)
+
+
+def _forget(record: Record, students: Collection[str]) -> list[str]:
+    for name in students:
+        if name not in {result.student for result in record.results}:
+            raise ValueError(f"--forget needs a name from grades.csv, and {name} is not there.")
+    record.results = [result for result in record.results if result.student not in students]
+    record.replaced = [old for old in record.replaced if old.student not in students]
+    return [f"Forgot the earlier hand-ins of {name}." for name in students]
+
+
+def _use_known_names(fresh: list[Result], record: Record) -> None:
+    """Who is a namesake depends on who else is in the run, so the folder's names are used."""
+    names = {result.student for result in record.results}
+    for result in fresh:
+        who = result.who
+        with_id = f"{who.name} ({who.id})"
+        same = [old.student for old in record.results if _is_same(who, old.who)]
+        if same:
+            name = who.name if who.name in same else same[0]
+        elif with_id in names or any(_is_namesake(result, old) for old in record.results):
+            name = with_id
+        else:
+            name = record.renamed.get(who.name, who.name) if who.name not in names else who.name
+        result.who = replace(who, name=name)
+
+
+def _is_same(one: Student, other: Student) -> bool:
+    if one.roster_id and other.roster_id:
+        return one.roster_id == other.roster_id
+    return bool(one.id) and (one.platform, one.id) == (other.platform, other.id)
+
+
+def _is_namesake(new: Result, old: Result) -> bool:
+    """Some platforms give a student another id in each assignment, so the lesson must agree."""
+    have_ids = bool(new.who.id and old.who.id) and new.who.platform == old.who.platform
+    return have_ids and _key(new) == _key(old) and new.who.id != old.who.id
+
+
+def _claim_old_results(record: Record, handins: list[Result], source: str) -> None:
+    """Version 0.1.0 did not record its source. If most of its files are here, this is it."""
+    digests = {result.file: result.digest for result in handins}
+    old = [result for result in record.results if not result.origin.source and result.file]
+    here = [result for result in old if result.file in digests]
+    if len(here) > max(1, len(old) / 2):
+        for result in here:
+            result.origin = replace(result.origin, source=source)
+            result.digest = digests[result.file]
+
+
+def _is_the_whole_class(record: Record, handins: list[Result]) -> bool:
+    """Whether at least half of the folder's hand-ins are in this run, unchanged."""
+    earlier = Counter(result.digest for result in record.results if result.digest)
+    unchanged = earlier & Counter(result.digest for result in handins)
+    total = sum(bool(result.file) for result in record.results)
+    return 2 * unchanged.total() >= total
+
+
+def _follow_renames(record: Record, handins: list[Result], source: str) -> list[str]:
+    """A student has been renamed if their very file is now that of someone new to the folder."""
+    present = {result.student for result in handins}
+    known = {result.student for result in record.results if result.file}
+    is_the_class = len(handins) > 1 and _is_the_whole_class(record, handins)
+    pairs = set()
+    for old in record.results:
+        for new in handins:
+            if old.student in present or new.student in known or not old.digest:
+                continue
+            is_in_place = (old.origin.source, old.file) == (source, new.file)
+            have_other_ids = old.who.id and new.who.id and old.who.id != new.who.id
+            if old.digest == new.digest and (is_the_class or is_in_place) and not have_other_ids:
+                pairs.add((old.student, new.student))
+    times_named = Counter(name for pair in pairs for name in pair)
+    renames = {old: new for old, new in pairs if times_named[old] == times_named[new] == 1}
+    for result in record.results:
+        result.who = replace(result.who, name=renames.get(result.student, result.student))
+    for replaced in record.replaced:
+        replaced.student = renames.get(replaced.student, replaced.student)
+    for marked in record.marked:
+        marked.student = renames.get(marked.student, marked.student)
+    record.renamed = {old: renames.get(new, new) for old, new in record.renamed.items()} | renames
+    return [f"Renamed {old} to {new}, who has the same file." for old, new in renames.items()]
+
+
+def _drop_withdrawn(record: Record, handins: list[Result], source: str) -> list[str]:
+    """Drop what this source held before and holds no longer.
+
+    One folder may also be filled with a few late hand-ins, time and again. So a missing file
+    counts as withdrawn only if the rest of the class is still there.
+    """
+    is_the_class = _is_the_whole_class(record, handins)
+    keys = set(map(_key, handins))
+    by_file = {result.file: result for result in handins}
+    corrected = {(old.student, old.lesson) for old in record.replaced}
+    changes = []
+    for old in list(record.results):
+        if old.origin.source != source or not old.file or _key(old) in keys | corrected:
+            continue
+        new = by_file.get(old.file)
+        if new is None:
+            is_gone = is_the_class
+            why = f"{old.file} is no longer handed in"
+        else:
+            # The file now has another student or lesson. Marks never give way to a problem.
+            is_gone = is_the_class or old.digest == new.digest
+            is_gone = bool(old.problem) or (is_gone and not new.problem)
+            why = f"its file is now {_label(_key(new))}"
+        if is_gone:
+            changes.append(f"Removed {_label(_key(old))}: {why}.")
+            record.results.remove(old)
+    return changes
+
+
+def _was_replaced(result: Result, record: Record) -> bool:
+    if any(_key(r) == _key(result) and _is_same_file(r, result) for r in record.results):
+        return False
+    for old in record.replaced:
+        if (old.student, old.lesson) == _key(result):
+            if not old.digest and old.file == result.file:
+                old.digest = result.digest  # another file under this name will be a new hand-in
+                return True
+            if old.digest and old.digest == result.digest:
+                return True
+    return False
+
+
+def _is_same_file(one: Result, other: Result) -> bool:
+    if one.digest or other.digest:
+        return one.digest == other.digest
+    return one.file == other.file
+
+
+def _take_the_place(earlier: list[Result], group: list[Result], record: Record) -> list[str]:
+    label = _label(_key(group[0]))
+    for result in group:
+        _inherit(result, earlier[0])
+    graded = [result for result in earlier if not result.problem]
+    if graded and all(result.problem for result in group):
+        others = [new for new in group if not any(_is_same_file(new, old) for old in graded)]
+        _swap(record, [result for result in earlier if result.problem], others)
+        return [f"Kept the earlier mark of {label}. Here, {group[0].problem}."]
+
+    gone = [old for old in earlier if not any(_is_same_file(old, new) for new in group)]
+    _remember_replaced(gone, group[0], record)
+    _swap(record, earlier, group)
+    before, now = _best_points(earlier), _best_points(group)
+    is_the_same_work = all(any(_is_same_file(old, new) for old in earlier) for new in group)
+    if before == now:
+        return [] if is_the_same_work else [f"Updated {label}. Its automatic mark is as it was."]
+    change = f"{number(before) or 'none'} to {number(now) or 'none'}"
+    lower = ", which is lower" if before is not None and (now or 0) < before else ""
+    return [f"Updated {label}. Its automatic mark goes from {change}{lower}."]
+
+
+def _inherit(new: Result, old: Result) -> None:
+    """A correction that came by mail is still that of the platform's student, and still late."""
+    if new.who.platform:
+        new.who = replace(new.who, roster_id=new.who.roster_id or old.who.roster_id)
+        return
+    known = {name: text for name, text in asdict(old.who).items() if text}
+    new.who = replace(new.who, **known | {"roster_id": new.who.roster_id or old.who.roster_id})
+    if "late" in old.remarks and "late" not in new.remarks:
+        new.remarks.insert(0, "late")
+
+
+def _add(group: list[Result], record: Record) -> None:
+    """It stands in for the student's absence, and for a file of theirs that showed no lesson."""
+    new = group[0]
+    own = [old for old in record.results if old.student == new.student]
+    absences = [old for old in own if not old.file and old.lesson in (new.lesson, "")]
+    unreadable = [
+        old for old in own if old.file and not old.lesson and old.origin.source != new.origin.source
+    ]
+    for old in [*unreadable, *absences][:1]:
+        for result in group:
+            _inherit(result, old)
+    _remember_replaced(unreadable, new, record)
+    _swap(record, absences + unreadable, group)
+
+
+def _remember_replaced(gone: list[Result], new: Result, record: Record) -> None:
+    """A file that was changed where it lies cannot turn up again, except on purpose."""
+    for old in gone:
+        if old.origin.source != new.origin.source:
+            record.replaced.append(Replaced(old.student, old.lesson, old.file, old.digest))
+
+
+def _swap(record: Record, old: list[Result], new: list[Result]) -> None:
+    record.results = [result for result in record.results if result not in old] + new
+
+
+def _update_absences(record: Record, absences: list[Result]) -> None:
+    """A row of "nothing handed in" is only ever added where there is no other row."""
+    for absence in absences:
+        own = [result for result in record.results if result.student == absence.student]
+        if not any(absence.lesson in (result.lesson, "") or not result.lesson for result in own):
+            record.results.append(absence)
+
+
+def _about_added(added: list[Key], known: set[str]) -> list[str]:
+    changes = [f"Added {listed(map(_label, added))}."] if added else []
+    folded = {fold(name): name for name in known}
+    for name in sorted({student for student, _ in added} - known):
+        near = [folded[match] for match in difflib.get_close_matches(fold(name), folded, 1, 0.8)]
+        if near or len(added) == 1:
+            changes.append(
+                f"{name} is new to this folder. If that is {near[0] if near else 'a known student'}"
+                f', grade the file again from a folder of their name, with --forget "{name}".'
+            )
+    return changes
+
+
+def _about_kept(kept: list[Result], source: str) -> list[str]:
+    if not kept:
+        return []
+    students = sorted({result.student for result in kept})
+    changes = [f"Kept {counted(len(kept), 'earlier hand-in')}, of {listed(students, 3)}."]
+    missing = [_label(_key(result)) for result in kept if result.origin.source == source]
+    if missing:
+        changes.append(
+            f"Kept, though no longer here: {listed(missing, 3)}. --forget NAME removes a student."
+        )
+    return changes
+
+
+def _best_points(results: list[Result]) -> float | None:
+    return max((result.points_so_far for result in results if not result.problem), default=None)
+
+
+def _key(result: Result) -> Key:
+    return result.student, result.lesson
+
+
+def _label(key: Key) -> str:
+    student, lesson = key
+    return f"{student} ({lesson})" if lesson else student
+
+
+def _grouped(results: Iterable[Result]) -> dict[Key, list[Result]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[_key(result)].append(result)
+    return groups
