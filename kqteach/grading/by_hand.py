@@ -18,7 +18,7 @@ from kqteach.grading.tables import as_csv, as_retyped, unguarded
 NAME = "by_hand.csv"
 COLUMNS = ["student", "lesson", "exercise", "score", "max_score", "comment"]
 
-Key = tuple[str, str, str]  # a student, a lesson, and an exercise or "" for the whole lesson
+Target = tuple[str, str, str]  # a student, a lesson, and an exercise or "" for the whole lesson
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,9 @@ class Sheet:
         return Entry(row.number, **cells)
 
 
-def apply(sheet: Sheet, results: list[Result], record: Record, seen: dict[Key, str]) -> list[str]:
+def apply(
+    sheet: Sheet, results: list[Result], record: Record, seen: dict[Target, str]
+) -> list[str]:
     """Put the entries on the results that count, and return what the instructor must look at.
 
     `seen` has the digests of the answers as the last summary showed them. A new entry is for
@@ -92,7 +94,7 @@ def apply(sheet: Sheet, results: list[Result], record: Record, seen: dict[Key, s
     """
     counted = {(result.student, result.lesson): result for result in results if result.counts}
     notes = []
-    entries_of: dict[Key, list[Entry]] = defaultdict(list)
+    entries_of: dict[Target, list[Entry]] = defaultdict(list)
     for entry in sheet.entries:
         if entry.is_open:
             continue
@@ -134,7 +136,7 @@ def apply(sheet: Sheet, results: list[Result], record: Record, seen: dict[Key, s
     return notes
 
 
-def answer_digests(results: list[Result]) -> dict[Key, str]:
+def answer_digests(results: list[Result]) -> dict[Target, str]:
     """Of everything that can be marked. Empty where version 0.1.0 did not record the answer."""
     digests = {}
     for result in results:
@@ -165,7 +167,7 @@ def open_rows(sheet: Sheet, results: list[Result], renamed: dict[str, str]) -> l
     return [cells for *_, cells in sorted(rows, key=lambda row: row[:2])]
 
 
-def _target(entry: Entry, counted: Iterable[Result], renamed: dict[str, str]) -> Key:
+def _target(entry: Entry, counted: Iterable[Result], renamed: dict[str, str]) -> Target:
     """What the entry is for. Raises ValueError, with the reason, if that is not certain."""
     counted = list(counted)
     names = renamed | {result.student: result.student for result in counted}
@@ -265,7 +267,7 @@ def _about_removed(old: Marked) -> str:
     )
 
 
-def _label(key: Key) -> str:
+def _label(key: Target) -> str:
     return ", ".join(filter(None, key))
 
 

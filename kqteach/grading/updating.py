@@ -15,7 +15,7 @@ from kqteach.grading.record import Record, Replaced
 from kqteach.grading.results import Result, number
 from kqteach.grading.students import Student
 
-Key = tuple[str, str]  # a student and a lesson
+StudentLesson = tuple[str, str]  # a student and a lesson
 
 
 def update(record: Record, fresh: list[Result], source: str, forget: Collection[str]) -> list[str]:
@@ -248,7 +248,7 @@ def _update_absences(record: Record, absences: list[Result]) -> None:
             record.results.append(absence)
 
 
-def _about_added(added: list[Key], known: set[str]) -> list[str]:
+def _about_added(added: list[StudentLesson], known: set[str]) -> list[str]:
     changes = [f"Added {listed(map(_label, added))}."] if added else []
     folded = {fold(name): name for name in known}
     for name in sorted({student for student, _ in added} - known):
@@ -278,16 +278,16 @@ def _best_points(results: list[Result]) -> float | None:
     return max((result.points_so_far for result in results if not result.problem), default=None)
 
 
-def _key(result: Result) -> Key:
+def _key(result: Result) -> StudentLesson:
     return result.student, result.lesson
 
 
-def _label(key: Key) -> str:
+def _label(key: StudentLesson) -> str:
     student, lesson = key
     return f"{student} ({lesson})" if lesson else student
 
 
-def _grouped(results: Iterable[Result]) -> dict[Key, list[Result]]:
+def _grouped(results: Iterable[Result]) -> dict[StudentLesson, list[Result]]:
     groups = defaultdict(list)
     for result in results:
         groups[_key(result)].append(result)
