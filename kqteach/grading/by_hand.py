@@ -55,7 +55,8 @@ class Sheet:
         """Every row keeps its number and its cells, and the file keeps its separator."""
         table: list[list[str]] = [[] for _ in range(self._rows[-1].number)]
         for row in self._rows:
-            table[row.number - 1] = row.cells
+            missing = len(self._header.cells) - len(row.cells)
+            table[row.number - 1] = row.cells + [""] * missing
         for cells in new:
             table.append([cells.get(_heading(heading), "") for heading in self._header.cells])
         uses_semicolons = re.search(rb'student"?\s*;|;\s*"?student', self._content, re.IGNORECASE)

@@ -1,5 +1,6 @@
 """A feedback page for each hand-in, and the class summary."""
 
+import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -49,14 +50,7 @@ def page_digests(results: list[Result]) -> dict[str, str]:
 
 def pages(report: Report) -> Iterator[tuple[str, bytes]]:
     """The name and the content of each HTML file."""
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(number=number, points=points, prose=_prose)
+    templates = _templates()
     names = page_names(report.results)
     feedback = templates.get_template("feedback.html")
     for name, result in zip(names, report.results):
@@ -76,6 +70,19 @@ def pages(report: Report) -> Iterator[tuple[str, bytes]]:
         version=__version__,
     )
     yield "summary.html", summary.encode()
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(number=number, points=points, prose=_prose)
+    return templates
 
 
 def _written_questions(report: Report) -> list[WrittenQuestion]:

@@ -27,23 +27,29 @@ def _answer_to(test: Test, master: Master, notebook: Notebook) -> str:
     """
     given, cells = master.notebook.cells, notebook.cells
     own = given[test.cell - 1]
-    place = _place_of(own, cells)
-    if place is None:
-        places_before = (_place_of(cell, cells) for cell in reversed(given[: test.cell - 1]))
-        start = next((found + 1 for found in places_before if found is not None), 0)
-    else:
-        start = place + 1 if own.nbgrader.get("task") else place
     others = [cell for cell in given if cell is not own]
-    texts = []
-    for cell in cells[start:]:
-        if any(_is_copy(cell, other) for other in others):
-            break
-        texts.append(cell.source.strip())
+    is_given = [any(_is_copy(cell, other) for other in others) for cell in cells]
+    start = _place_of(test.cell - 1, given, cells)
+    if start is None:
+        places_before = (_place_of(i, given, cells) for i in reversed(range(test.cell - 1)))
+        start = next((place + 1 for place in places_before if place is not None), 0)
+    elif own.nbgrader.get("task"):
+        start += 1
+    else:
+        while start > 0 and not is_given[start - 1]:
+            start -= 1
+    end = start
+    while end < len(cells) and not is_given[end]:
+        end += 1
+    texts = [cell.source.strip() for cell in cells[start:end]]
     return "\n\n".join(text for text in texts if text)
 
 
-def _place_of(given: Cell, cells: list[Cell]) -> int | None:
-    return next((i for i, cell in enumerate(cells) if _is_copy(cell, given)), None)
+def _place_of(index: int, given: list[Cell], cells: list[Cell]) -> int | None:
+    """Where the hand-in has this cell of the master. The second "Explain." is at its second."""
+    places = [i for i, cell in enumerate(cells) if _is_copy(cell, given[index])]
+    repeats = sum(_is_copy(cell, given[index]) for cell in given[:index])
+    return places[repeats] if repeats < len(places) else None
 
 
 def _is_copy(cell: Cell, given: Cell) -> bool:

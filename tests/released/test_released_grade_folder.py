@@ -16,6 +16,7 @@ from types import SimpleNamespace
 import pytest
 
 from kqlib.cli import main
+from kqteach.grading import load_results
 from kqteach.grading.store import Store
 
 RELEASED = Path(__file__).parent / "fixtures" / "grading"
@@ -102,3 +103,42 @@ def test_a_changed_class_gets_new_marks_and_replaces_the_released_output(tmp_pat
     assert edited_files(out) == {"grades.edited-1.csv"}
     assert not (out / "feedback" / "di").exists()
     assert (out / EDITED_PAGE).read_bytes() == (RELEASED / "week1" / EDITED_PAGE).read_bytes()
+
+
+def marks_in(out):
+    return {result.student: result.score for result in load_results(out)}
+
+
+def test_the_released_folder_is_read_whole():
+    ann, bo, cy, _ = load_results(RELEASED / "week1")
+    assert marks_in(RELEASED / "week1") == {"ann": 2, "bo": 1, "cy": None, "di": 0}
+    assert (ann.file, ann.max_score, ann.origin.seed) == ("ann/work.ipynb", 2, 1)
+    assert cy.status == "not graded: the file is cut short or damaged (not valid JSON)"
+    verdict = bo.marks[0].verdict
+    assert verdict.mistake == "This counts the right answers"
+    assert verdict.message.endswith("where the two arrays differ.")
+    assert verdict.evidence.endswith("got:      2")
+
+
+@pytest.mark.parametrize("missing", ["summary.html", "grades.csv", "exercises.csv", "feedback"])
+def test_it_is_read_with_any_one_part_missing(tmp_path, missing):
+    out = shutil.copytree(RELEASED / "week1", tmp_path / "out", ignore=lambda *_: [missing])
+    assert marks_in(out) == marks_in(RELEASED / "week1")
+
+
+def test_a_correction_keeps_the_rest_of_the_released_folder(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "grading")
+    out = folder / "week1"
+    shutil.copytree(folder / "handins" / "ann", folder / "fix" / "di")
+    assert "Kept 3 earlier hand-ins" in grade(folder, source="fix")
+    assert rows(out / "grades.csv")[:4] == rows(RELEASED / "week1" / "grades.csv")[:4]
+    assert rows(out / "exercises.csv")[:5] == rows(RELEASED / "week1" / "exercises.csv")[:5]
+    for page in EDITED_PAGE, "feedback/ann/00_start_here.html", "feedback/cy/unknown.html":
+        assert (out / page).read_bytes() == (RELEASED / "week1" / page).read_bytes()
+
+    with (out / "by_hand.csv").open("a") as sheet:
+        sheet.write("bo,00_start_here,count_mistakes,0.5,1,Nearly\n")
+    printed = grade(folder)
+    assert "Kept the correction of di" in printed
+    assert "changed after" not in printed
+    assert marks_in(out) == {"ann": 2, "bo": 1.5, "cy": None, "di": 2}
