@@ -63,7 +63,8 @@ class Exercise:
         got = [run(answer, inputs, self.view, self.replaces) for inputs in cases]
         if all(isinstance(outcome.error, NotImplementedError) for outcome in got):
             return self._not_attempted(got[0])
-        for inputs, yours, right in zip(cases, got, self._outcomes(self.solution, cases)):
+        for inputs, yours in zip(cases, got):
+            right = run(self.solution, inputs, self.view)
             for part in right.parts:
                 if yours.agrees(right, part, self.tolerance):
                     continue
@@ -113,18 +114,26 @@ class Exercise:
         advice = f"An answer that uses `kq.{borrowed[0]}` earns nothing here. Compute it yourself."
         return Feedback("wrong", f"{mistake}. {advice}", mistake, hints=self.hints)
 
-    def _outcomes(self, function: Callable[..., Any], cases: list[Inputs]) -> list[Outcome]:
-        return [run(function, inputs, self.view) for inputs in cases]
-
     def _recognise(self, got: list[Outcome], cases: list[Inputs], part: str) -> Mistake | None:
         for mistake in self.mistakes:
-            pairs = list(zip(got, self._outcomes(mistake.function, cases)))
-            # Two ways of writing the same mistake can raise different errors. So the inputs on
-            # which both raise are left out, unless there are no others.
-            compared = [(a, b) for a, b in pairs if not (a.error and b.error)] or pairs
-            if all(a.agrees(b, part, self.tolerance) for a, b in compared):
+            if self._behaves_like(mistake, got, cases, part):
                 return mistake
         return None
+
+    def _behaves_like(
+        self, mistake: Mistake, got: list[Outcome], cases: list[Inputs], part: str
+    ) -> bool:
+        same_error = []
+        for inputs, yours in zip(cases, got):
+            known = run(mistake.function, inputs, self.view)
+            agrees = yours.agrees(known, part, self.tolerance)
+            if yours.error and known.error:
+                same_error.append(agrees)
+            elif not agrees:
+                return False
+        # Two ways of writing the same mistake can raise different errors. So the errors have to
+        # match only if there was no result at all to compare.
+        return len(same_error) < len(cases) or all(same_error)
 
     def _explain(
         self, inputs: Inputs, yours: Outcome, right: Outcome, part: str, mistake: Mistake | None
