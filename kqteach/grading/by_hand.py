@@ -5,7 +5,7 @@ The file is the instructor's. The grader adds open rows to it, and never changes
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -62,6 +62,13 @@ class Sheet:
         uses_semicolons = re.search(rb'student"?\s*;|;\s*"?student', self._content, re.IGNORECASE)
         return as_csv(table, ";" if uses_semicolons else ",")
 
+    def newer_workbooks(self) -> list[Path]:
+        """A spreadsheet offers to save in its own format, which leaves the CSV file as it was."""
+        saved = [self.path.with_suffix(ending) for ending in (".xlsx", ".xls", ".ods", ".numbers")]
+        since = self.path.stat().st_mtime if self.path.exists() else 0
+        is_blank = all(entry.is_open for entry in self.entries)
+        return [p for p in saved if p.exists() and (is_blank or p.stat().st_mtime > since)]
+
     def _find_header(self) -> Row:
         needed = ["student", "lesson", "exercise", "score"]
         for row in self._rows:
@@ -94,13 +101,14 @@ def apply(
     that answer, even if this very run has brought another. `record.marked` is brought up to date.
     """
     counted = {(result.student, result.lesson): result for result in results if result.counts}
-    notes = []
+    notes = [f"{path.name} is not read. Save it as {NAME}." for path in sheet.newer_workbooks()]
+    finder = _TargetFinder(results, record.renamed)
     entries_of: dict[Target, list[Entry]] = defaultdict(list)
     for entry in sheet.entries:
         if entry.is_open:
             continue
         try:
-            entries_of[_target(entry, counted.values(), record.renamed)].append(entry)
+            entries_of[finder.target_of(entry)].append(entry)
         except ValueError as error:
             notes.append(f"{NAME}, row {entry.row}: {error}. The row is kept, and not counted.")
 
@@ -152,10 +160,11 @@ def answer_digests(results: list[Result]) -> dict[Target, str]:
 def open_rows(sheet: Sheet, results: list[Result], renamed: dict[str, str]) -> list[dict[str, str]]:
     """What is to be marked by hand and has no row yet, question by question."""
     counted = [result for result in results if result.counts]
+    finder = _TargetFinder(results, renamed)
     have_rows = set()
     for entry in sheet.entries:
         try:
-            have_rows.add(_target(entry, counted, renamed))
+            have_rows.add(finder.target_of(entry))
         except ValueError:
             continue
     rows = []
@@ -168,25 +177,30 @@ def open_rows(sheet: Sheet, results: list[Result], renamed: dict[str, str]) -> l
     return [cells for *_, cells in sorted(rows, key=lambda row: row[:2])]
 
 
-def _target(entry: Entry, counted: Iterable[Result], renamed: dict[str, str]) -> Target:
-    """What the entry is for. Raises ValueError, with the reason, if that is not certain."""
-    counted = list(counted)
-    names = renamed | {result.student: result.student for result in counted}
-    student = names[_match(entry.student, names, "student")]
-    own = {result.lesson: result for result in counted if result.student == student}
-    lesson = _match(entry.lesson, own, f"lesson of {student}")
-    exercises = [mark.exercise for mark in own[lesson].marks]
-    if entry.exercise and not exercises:
-        raise ValueError(
-            f"{student} has no exercises to mark. Leave the exercise empty to give the lesson's "
-            "total"
-        )
-    return student, lesson, _match(entry.exercise, ["", *exercises], f"exercise of {lesson}")
+class _TargetFinder:
+    def __init__(self, results: list[Result], renamed: dict[str, str]) -> None:
+        self._names = renamed | {result.student: result.student for result in results}
+        self._lessons_of: dict[str, dict[str, Result]] = defaultdict(dict)
+        for result in results:
+            if result.counts:
+                self._lessons_of[result.student][result.lesson] = result
+
+    def target_of(self, entry: Entry) -> Target:
+        """What the entry is for. Raises ValueError, with the reason, if that is not certain."""
+        student = self._names[_match(entry.student, self._names, "student")]
+        lessons = self._lessons_of[student]
+        lesson = _match(entry.lesson, lessons, f"lesson of {student}")
+        exercises = [mark.exercise for mark in lessons[lesson].marks]
+        if entry.exercise and not exercises:
+            raise ValueError(
+                f"{student} has no exercises to mark. Leave the exercise empty to give the "
+                "lesson's total"
+            )
+        return student, lesson, _match(entry.exercise, ["", *exercises], f"exercise of {lesson}")
 
 
-def _match(typed: str, names: Iterable[str], kind: str) -> str:
+def _match(typed: str, names: Collection[str], kind: str) -> str:
     """The one name that was meant, allowing for what a spreadsheet does to it."""
-    names = list(names)
     if typed in names:
         return typed
     # A spreadsheet saves a ? for each letter that its encoding lacks.
@@ -273,4 +287,5 @@ def _label(key: Target) -> str:
 
 
 def _heading(cell: str) -> str:
-    return fold(cell).replace(" ", "_")
+    """`Max score` is max_score, and `Comments` is comment."""
+    return fold(cell).replace(" ", "_").removesuffix("s")

@@ -82,6 +82,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(number=number, points=points, prose=_prose)
+    templates.filters["without_heading_marks"] = functools.partial(re.sub, r"(?m)^#+ ", "")
     return templates
 
 

@@ -150,6 +150,8 @@ class Result:
             first = f"not graded: {self.problem}"
         elif self.score is not None:
             first = "graded"
+        elif not self.counts:
+            first = f"partly graded: {points(self.points_so_far)} without the written answers"
         elif self.by_hand and self.by_hand.is_unusable:
             first = "partly graded: the total is still to mark by hand"
         else:

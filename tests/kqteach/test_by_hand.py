@@ -84,7 +84,7 @@ SAVED = {
     "Windows-1252": FILLED.encode("cp1252", errors="replace"),
     "no zeros, no guard": FILLED.replace("007", "7").replace("'", "").encode(),
     "rearranged": (
-        "Week 1\n\nComment,TA,Score,Exercise,Lesson,Student\n,x,0,Essay,HW,李 Bo\n,,,,,\n"
+        "Week 1\n\nComments,TA,Score,Exercise,Lesson,Student\n,x,0,Essay,HW,李 Bo\n,,,,,\n"
         "Très bien,y,2.5,essay,hw,'007\n,,4,essay,hw,=Zoë\n"
     ).encode(),
 }
@@ -223,6 +223,11 @@ def test_a_deleted_entry_is_reported_and_can_be_found(week):
     week.sheet.unlink()
     assert "no longer gives the score 2 for 007, hw, essay" in week.grade()
     assert "An hour's work" in week.page(".kqlib/by_hand-1.csv")
+
+
+def test_marks_saved_as_a_workbook_are_not_passed_over_in_silence(week):
+    (week.out / "by_hand.xlsx").write_bytes(b"PK")
+    assert "by_hand.xlsx is not read. Save it as by_hand.csv." in week.grade()
 
 
 def test_an_edit_to_grades_csv_is_not_passed_over_in_silence(week):
