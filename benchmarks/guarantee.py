@@ -59,7 +59,7 @@ def closing():
 
 def sizes():
     print("| Size, Gaussian kernel | KTA | CSM | FSM |\n|---|---|---|---|")
-    for n, d, delta in [(10, 2, 0.1), (3_000, 30, 0.01)]:
+    for n, d, delta in [(10, 2, 0.1), (3_000, 30, 0.01), (60, 5_000, 0.01)]:
         y = np.arange(n) % 2
         X = np.random.default_rng(0).normal(size=(n, d)) + y[:, None]
         runs = [timed(kq.guaranteed_range, m, X, y, kq.Gaussian(d**0.5), delta) for m in MEASURES]

@@ -181,6 +181,28 @@ def test_the_search_leaves_a_point_with_no_gradient():
     assert tuple(result.attained) == pytest.approx((0, 0.1 * math.sqrt(2)))
 
 
+def test_the_search_finds_a_peak_among_very_many_cells_without_scipy(monkeypatch):
+    monkeypatch.delattr("kqlib._numerics.ranges.search.minimize")  # which is slow on so many
+    rng = np.random.default_rng(0)
+    peak, bend = rng.normal(size=(4, 5000)), rng.uniform(1, 5, size=(4, 5000))
+
+    def hill(x):
+        return -np.sum(bend * (x - peak) ** 2), 2 * bend * (peak - x)
+
+    search = Search(hill, 0 * peak, 1 + 0 * peak)
+    search.climb(0 * peak)
+    assert search.point == pytest.approx(peak.clip(-1, 1), abs=0.01)
+
+
+def test_a_wide_table_gets_the_range_that_lbfgs_finds(monkeypatch):
+    y = np.arange(10) % 2
+    X = np.random.default_rng(0).normal(size=(10, 100))
+    expected = kq.guaranteed_range(kq.csm, X, y, kq.Gaussian(10), 0.05).attained
+    monkeypatch.setattr("kqlib._numerics.ranges.search._MAX_LBFGS_CELLS", 0)
+    found = kq.guaranteed_range(kq.csm, X, y, kq.Gaussian(10), 0.05).attained
+    assert (found.lower, found.upper) == pytest.approx((expected.lower, expected.upper), rel=1e-5)
+
+
 def test_the_search_serves_any_function():
     peak = np.array([[0.3, 2.0]])
     search = Search(lambda x: (-np.sum((x - peak) ** 2), 2 * (peak - x)), 0 * peak, 1 + 0 * peak)

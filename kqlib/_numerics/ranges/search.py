@@ -14,6 +14,10 @@ from kqlib._progress import tracked
 Objective = Callable[[Array], tuple[float, Array | None]]
 """Gives the value (NaN where it is undefined) and the gradient (None where there is none)."""
 
+Loss = Callable[[Array], tuple[float, Array]]
+
+_MAX_LBFGS_CELLS = 10_000  # SciPy sets up each cell's limits in Python, which then takes too long
+
 
 class _NoGradient(Exception):
     """Ends a climb."""
@@ -48,7 +52,8 @@ class Search:
 
     def run(self, stop_at: float) -> None:
         """Climb from several starts. Stop early if the value reaches a bound on it."""
-        restarts = 4 if len(self.X) <= 200 else 1
+        is_small = len(self.X) <= 200 and self.X.size <= 100_000
+        restarts = 4 if is_small else 1
         for start in tracked(self.starts(restarts), "Searching the box", total=1 + restarts):
             if self.sign * self.value < self.sign * stop_at:
                 self.climb(start)
@@ -71,7 +76,7 @@ class Search:
         return self.sign * value, None if gradient is None else self.sign * gradient
 
     def climb(self, point: Array, steps: int = 30) -> None:
-        """Jump to the corner that the gradient points to while that helps, then use L-BFGS-B."""
+        """Jump to the corner that the gradient points to while that helps, then look inside."""
         score, gradient = self.visit(point)
         for _ in range(steps):
             if gradient is None:
@@ -101,7 +106,34 @@ class Search:
                 raise _NoGradient
             return (score - new_score) / unit, -new_gradient[free] * width / unit
 
-        options = {"maxfun": steps, "maxls": 8, "ftol": 1e-10, "gtol": 1e-7}
         first = np.clip((start[free] - lower) / width, 0, 1)
         with suppress(_NoGradient):
-            minimize(loss, first, jac=True, method="L-BFGS-B", bounds=Bounds(0, 1), options=options)
+            descend = _lbfgs if len(first) <= _MAX_LBFGS_CELLS else _projected_gradient
+            descend(loss, first, steps)
+
+
+def _lbfgs(loss: Loss, x: Array, steps: int) -> None:
+    """Go downhill from x within [0, 1], by SciPy's L-BFGS-B."""
+    options = {"maxfun": steps, "maxls": 8, "ftol": 1e-10, "gtol": 1e-7}
+    minimize(loss, x, jac=True, method="L-BFGS-B", bounds=Bounds(0, 1), options=options)
+
+
+def _projected_gradient(loss: Loss, x: Array, steps: int) -> None:
+    """Go downhill from x within [0, 1]: step against the gradient, and clip to the limits.
+
+    The step length is Barzilai and Borwein's: 1 over the curvature that the last step met.
+    """
+    value, gradient = loss(x)
+    length = 1.0
+    for _ in range(steps):
+        new_x = np.clip(x - length * gradient, 0, 1)
+        move = new_x - x
+        if -(gradient @ move) < 1e-7 * len(x):  # what is left to gain, where the slopes are near 1
+            return
+        new_value, new_gradient = loss(new_x)
+        bend = float(move @ (new_gradient - gradient))
+        next_length = float(move @ move) / bend if bend > 0 else 4 * length
+        if new_value < value:
+            x, value, gradient, length = new_x, new_value, new_gradient, next_length
+        else:
+            length = min(next_length, length / 2)
