@@ -88,9 +88,11 @@ def require_both_classes(y: Array) -> None:
 
 def draw_model(scene: Scene, model: Any, X: Array, size: float | None = None) -> Scene:
     if hasattr(model, "decision_function"):
-        scene.surface(model.decision_function, margins=isinstance(model, SVM))
+        scene.surface(model.decision_function, margins=isinstance(model, SVM), fitted_to=X)
     else:
-        scene.surface(lambda grid: model.predict_proba(grid)[:, 1] - 0.5, margins=False)
+        scene.surface(
+            lambda grid: model.predict_proba(grid)[:, 1] - 0.5, margins=False, fitted_to=X
+        )
     if isinstance(model, SVM):
         scene.add("ring", model.support_vectors_, size=size or _size(X))
     return scene

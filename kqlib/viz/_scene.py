@@ -1,6 +1,5 @@
 """A drawing as plain data. The browser and matplotlib both paint it, so they show the same."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kqlib._inputs import Array
+from kqlib.viz._grid import Score, every_score, scores_to_draw
 
 Color = Literal["positive", "negative", "ink", "muted", "accent", "warning"]
 Kind = Literal["line", "area", "text", "circle", "square", "diamond", "ring", "cross"]
@@ -104,11 +104,18 @@ class Scene:
         along = reach * np.array([-normal[1], normal[0]])
         return self.segments(foot - along, foot + along, **style)
 
-    def surface(self, f: Callable[[Array], Array], margins: bool = True, steps: int = 100) -> Self:
-        """Tint the plane by the sign of f, draw f = 0 and, for `margins`, f = ±1."""
+    def surface(
+        self, f: Score, margins: bool = True, steps: int = 100, fitted_to: Array | None = None
+    ) -> Self:
+        """Tint the plane by the sign of f, draw f = 0 and, for `margins`, f = ±1.
+
+        For a model that may be slow, give the points that it was `fitted_to`.
+        """
         xs, ys = np.linspace(*self.limits[:2], steps), np.linspace(*self.limits[2:], steps)
-        grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-        values = np.reshape(f(grid), (steps, steps))
+        if fitted_to is None:
+            values = every_score(f, xs, ys)
+        else:
+            values = scores_to_draw(f, xs, ys, fitted_to)
         contours: Any = contourpy.contour_generator(
             xs, ys, values, line_type="Separate", fill_type="OuterOffset"
         )
