@@ -68,16 +68,23 @@ def _parser() -> argparse.ArgumentParser:
     grade = commands.add_parser(
         "grade",
         help="mark a class's notebooks, or your own",
-        epilog="This runs the notebooks' code with your rights. The limits are not a sandbox.",
+        epilog="Without --sandbox, the notebooks' code runs with your rights: it can read and "
+        "change your files, and use the network.",
         allow_abbrev=False,
     )
     option = grade.add_argument
     option("submissions", type=Path, metavar="SUBMISSIONS", help="a notebook, a folder or a zip")
     option("--out", type=Path, required=True, metavar="DIR", help="for the grades and feedback")
     option("--masters", type=Path, metavar="DIR", help="your own edition of the course")
+    option(
+        "--sandbox",
+        action="store_true",
+        help="keep the notebooks' code from the network, your files and the answer key "
+        "(Linux, with bubblewrap)",
+    )
     for flag, metavar, default, text in [
         ("--seed", "N", 1, "picks the grading inputs (default: %(default)s)"),
-        ("--timeout", "SECONDS", 30, "for each test (default: %(default)s)"),
+        ("--timeout", "SECONDS", 30, "for each statement and test (default: %(default)s)"),
         ("--memory", "MB", 2048, "for each hand-in (default: %(default)s)"),
         ("--jobs", "N", None, "hand-ins at a time (default: what the cores and memory allow)"),
     ]:
@@ -164,7 +171,7 @@ def _build(args: argparse.Namespace) -> int:
 def _grade(args: argparse.Namespace) -> int:
     from kqteach.grading import Settings, describe, grade
 
-    settings = Settings(args.seed, args.timeout, args.memory)
+    settings = Settings(args.seed, args.timeout, args.memory, args.sandbox)
     try:
         report = grade(args.submissions, args.out, args.masters, settings, args.jobs, args.forget)
     except KeyboardInterrupt:

@@ -30,6 +30,11 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
+      - if: runner.os == 'Linux'  # the sandbox's tests need bubblewrap, and user namespaces
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - run: python3 start.py test
         env:
           KQLIB_BROWSER: ${{ matrix.browser }}

@@ -12,6 +12,10 @@ from kqlib.course._exercise import VISIBLE_SEED as VISIBLE_SEED
 from kqlib.course._exercise import Exercise as Exercise
 from kqlib.course._exercise import Mistake as Mistake
 from kqlib.course._exercise import Question as Question
+from kqlib.course._feedback import Feedback as Feedback
+from kqlib.course._outcome import Outcome as Outcome
+from kqlib.course._outcome import Raised as Raised
+from kqlib.course._outcome import call as call
 from kqlib.course._saving import drop_live_widgets as drop_live_widgets
 from kqlib.course._tampering import watch_for_tampering as watch_for_tampering
 from kqlib.course._workspace import copy_course as copy_course

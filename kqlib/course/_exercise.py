@@ -1,7 +1,6 @@
 """The two kinds of exercise, and how each judges an answer."""
 
 import copy
-import traceback
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kqlib.course._feedback import Feedback
-from kqlib.course._outcome import Outcome, as_text, run
+from kqlib.course._outcome import Outcome, as_text, call, run, viewed
 from kqlib.course.samples import Inputs
 from kqlib.course.views import View, whole
 
@@ -59,9 +58,14 @@ class Exercise:
         if not callable(answer):
             advice = f"`{self.id}` should be a function. Run the cell that defines it again."
             return Feedback("wrong", advice, hints=self.hints)
+        calls = [call(answer, inputs, self.replaces) for inputs in self.cases(seed)]
+        return self.judge_calls(calls, seed)
+
+    def judge_calls(self, calls: list[Outcome], seed: int) -> Feedback:
+        """Judge by what the answer did with each case. The grader calls it in another process."""
         cases = self.cases(seed)
-        got = [run(answer, inputs, self.view, self.replaces) for inputs in cases]
-        if all(isinstance(outcome.error, NotImplementedError) for outcome in got):
+        got = [viewed(one, inputs, self.view) for one, inputs in zip(calls, cases, strict=True)]
+        if all(outcome.error and outcome.error.blank for outcome in got):
             return self._not_attempted(got[0])
         for inputs, yours in zip(cases, got):
             right = run(self.solution, inputs, self.view)
@@ -98,7 +102,7 @@ class Exercise:
     def _not_attempted(self, outcome: Outcome) -> Feedback:
         """The blank may be in the answer itself, or in an earlier answer that it calls."""
         assert outcome.error
-        blank = traceback.extract_tb(outcome.error.__traceback__)[-1].name
+        blank = outcome.error.blank
         if blank != self.id and blank.isidentifier():  # "<lambda>" is no name to quote
             advice = f"`{self.id}` calls `{blank}`, which is still blank. Finish that first."
         else:

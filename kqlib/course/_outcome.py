@@ -17,17 +17,38 @@ _LONGEST_TEXT = 600  # characters of a learner's value or error
 
 
 @dataclass(frozen=True)
+class Raised:
+    """An exception as text, which the grader can take from a hand-in's process without harm."""
+
+    kind: str
+    text: str
+    blank: str = field(default="", compare=False)
+    """For a NotImplementedError, the function that raised it."""
+    missing: str = field(default="", compare=False)
+    """For a NameError, the name."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Raised":
+        blank = missing = ""
+        if isinstance(error, NotImplementedError):
+            blank = traceback.extract_tb(error.__traceback__)[-1].name
+        if isinstance(error, NameError):
+            missing = error.name or ""
+        return cls(type(error).__name__, str(error)[:_LONGEST_TEXT], blank, missing)
+
+
+@dataclass(frozen=True)
 class Outcome:
     result: Any = None
     parts: dict[str, np.ndarray] = field(default_factory=dict)
-    error: BaseException | None = None
+    error: Raised | None = None
     problem: str = ""  # why there are no parts
     borrowed: str = ""  # what it used of kqlib, out of the things that it may not
 
     def agrees(self, other: "Outcome", part: str, tolerance: float) -> bool:
         """Same numbers in this part (a row may be a column), or the same exception."""
         if self.error or other.error:
-            return repr(self.error) == repr(other.error)
+            return self.error == other.error
         if part not in self.parts or part not in other.parts:
             return False
         a, b = self.parts[part].squeeze(), other.parts[part].squeeze()
@@ -48,13 +69,17 @@ class Outcome:
 
     def describe(self, label: str, part: str) -> str:
         if self.error:
-            return f"{label}{type(self.error).__name__}: {self.error}"[:_LONGEST_TEXT]
+            return f"{label}{self.error.kind}: {self.error.text}"[:_LONGEST_TEXT]
         return as_text(label, self.parts.get(part, self.result))
 
 
 def run(
     function: Callable[..., Any], inputs: Inputs, view: View, forbidden: tuple[str, ...] = ()
 ) -> Outcome:
+    return viewed(call(function, inputs, forbidden), inputs, view)
+
+
+def call(function: Callable[..., Any], inputs: Inputs, forbidden: tuple[str, ...]) -> Outcome:
     """Call the function on a copy of the inputs, so that it cannot change them."""
     arguments = list(copy.deepcopy(inputs).values())
     # NumPy's warnings would repeat for every input, and the feedback already explains a NaN.
@@ -62,24 +87,26 @@ def run(
         try:
             result = function(*arguments)
         except (Exception, SystemExit) as error:
-            return Outcome(error=error, problem=_locate_error(error, inputs))
-    outcome = _viewed(result, inputs, view)
-    return replace(outcome, borrowed=used[0]) if used else outcome
+            return Outcome(error=Raised.of(error), problem=_locate_error(error, inputs))
+    return Outcome(result, borrowed=used[0] if used else "")
 
 
-def _viewed(result: Any, inputs: Inputs, view: View) -> Outcome:
-    if result is None:
-        return Outcome(problem="Your function returned nothing. Does it end with `return`?")
+def viewed(outcome: Outcome, inputs: Inputs, view: View) -> Outcome:
+    """The outcome of a call, with its result split into parts or the reason why it cannot be."""
+    if outcome.error:
+        return outcome
+    if outcome.result is None:
+        problem = "Your function returned nothing. Does it end with `return`?"
+        return replace(outcome, problem=problem)
     try:
         with np.errstate(all="ignore"):
-            parts = view(result, inputs)
-            return Outcome(result, {name: _as_array(part) for name, part in parts.items()})
+            parts = view(outcome.result, inputs)
+            return replace(outcome, parts={name: _as_array(part) for name, part in parts.items()})
     except WrongFormError as error:
-        return Outcome(result, problem=str(error))
+        return replace(outcome, problem=str(error))
     except (TypeError, ValueError, IndexError, OverflowError):
-        return Outcome(
-            result, problem="The result is not of the type and shape that was asked for."
-        )
+        problem = "The result is not of the type and shape that was asked for."
+        return replace(outcome, problem=problem)
 
 
 def as_text(label: str, value: Any) -> str:
@@ -105,7 +132,7 @@ def _as_array(value: Any) -> np.ndarray:
 
 
 def _locate_error(error: BaseException, inputs: Inputs) -> str:
-    frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is `run` itself
+    frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is `call` itself
     if not frames:
         return f"Your function could not be called. It must take `({', '.join(inputs)})`."
     learners_file = frames[0].filename

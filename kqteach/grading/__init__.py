@@ -3,9 +3,10 @@
 masters     the lessons with their answers and tests, and which of them a hand-in is
 handins     finds the hand-ins among the `files`; `students` says whose they are
 notebook    reads one, however it was saved
-plan        picks, from a notebook's `statements`, those that each test needs
-marking     runs a plan in a Jupyter `kernel`, where `examiner` runs the code and judges it
-launcher    starts the kernels' processes; `watchdog` sees that none is left running
+plan        picks the `statements` to run, by their `needs`, and where each test is due
+marking     runs a plan in a `kernel`, where `examiner` runs the code, without the `answer_key`
+judge       reaches each verdict outside the kernel, from the `values` that come back
+launcher    starts the kernels, or `sandbox` does; `watchdog` sees that none is left running
 results     the marks; `written` finds the answers that are marked by hand
 folder      adds a run to the folder's `record`, by the rules in `updating`, and applies `by_hand`
 old_folders makes a record for a folder that version 0.1.0 wrote

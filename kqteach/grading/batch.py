@@ -22,6 +22,7 @@ from kqteach.grading.results import (
     MANUAL,
     MEGABYTE,
     NOT_GRADED,
+    PARTIAL,
     ExerciseVerdict,
     Mark,
     Origin,
@@ -30,6 +31,7 @@ from kqteach.grading.results import (
     Settings,
     digest_of,
 )
+from kqteach.grading.sandbox import Sandbox
 from kqteach.grading.store import Store, key_of
 from kqteach.grading.students import Student
 from kqteach.grading.watchdog import Watchdog
@@ -47,11 +49,13 @@ def grade(
     forget: Collection[str] = (),
 ) -> Report:
     """Mark the hand-ins in `source`, and bring the grade folder `out` up to date with them."""
+    private = [source, out, masters or out]
+    launcher = Sandbox(private) if settings.sandbox else Launcher()
     store = Store(out)
     record = open_record(store)
     jobs = jobs or _default_jobs(settings)
     handins, ignored = collect(source, out, load_masters(masters))
-    with closing(Watchdog()) as watchdog, closing(Launcher()) as launcher:
+    with closing(Watchdog()) as watchdog, closing(launcher):
         context = KernelContext(settings, watchdog, launcher, stop=threading.Event())
         # The project's own tests show that the installed masters pass with the default seed.
         if masters or settings.seed != HIDDEN_SEED:
@@ -97,8 +101,10 @@ def _require_full_marks(result: Result) -> None:
         raise ValueError(f"The master {result.file} could not be tried: {result.problem}.")
     for mark in result.marks:
         verdict = mark.verdict
-        if verdict.status not in ("correct", MANUAL):
-            why_on_one_line = " ".join(f"{verdict.message} {verdict.evidence}".split())
+        gives_too_much = verdict.status == MANUAL and verdict.flag
+        if gives_too_much or verdict.status not in ("correct", PARTIAL, MANUAL):
+            why = verdict.flag or f"{verdict.message} {verdict.evidence}"
+            why_on_one_line = " ".join(why.split())
             raise ValueError(
                 f"The master {result.file} fails its own test {mark.exercise}, so nothing "
                 f"was graded ({verdict.status}). {why_on_one_line}".strip()
@@ -178,7 +184,7 @@ def _add_marks(handin: HandIn, found: list[ExerciseVerdict] | None) -> None:
             mark = _written_mark(test, handin.master, handin.written.get(test.name, ""))
         elif found:
             task = handin.tasks[i]
-            answer = digest_of((task.steps, task.verdict and task.verdict.evidence))
+            answer = digest_of((task.answer_code, task.verdict and task.verdict.evidence))
             mark = Mark(test.name, test.points, found[i], task.note, digest=answer)
         else:
             verdict = ExerciseVerdict(NOT_GRADED)

@@ -1,143 +1,196 @@
-"""The part that runs in the kernel, beside the student's code."""
+"""The part that runs in the kernel, beside the student's code. It reports, and does not judge.
 
+Requests are pickles, since the kernel can trust the grader. Replies are lines of JSON.
+"""
+
+import ast
+import asyncio
 import builtins
+import codeop
 import gc
 import getpass
-import linecache
+import inspect
+import json
+import numbers
 import os
+import pickle
 import random
 import sys
 import threading
-import traceback
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-import comm
 import numpy as np
-from IPython import get_ipython
-from IPython.display import JSON
+from ipykernel.zmqshell import KernelMagics
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 import kqlib
-from kqlib.course import VISIBLE_SEED, all_exercises, find, watch_for_tampering
-from kqteach.grading.results import MAX_TEXT, ExerciseVerdict
+from kqlib.course import Inputs, Raised, call, watch_for_tampering
+from kqteach.grading.answer_key import KeyGuard
+from kqteach.grading.values import encode
 
 _MAX_FILE_BYTES = 200 * 10**6
+# These come from a package, a file or a person that the student had, and the grader has not.
+_NOT_THE_STUDENTS_FAULT = (ImportError, OSError, EOFError)
 
 
 def preload() -> None:
-    """Load kqlib and the checks. Freezing them keeps each later garbage collection quick."""
+    """Load kqlib, but not the checks. Freezing it keeps each later garbage collection quick."""
     for name in kqlib.__all__:  # `import kqlib` alone loads none of them
         getattr(kqlib, name)
-    all_exercises()
     gc.freeze()
 
 
+def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    """Answer requests until the grader hangs up."""
+    examiner = Examiner()
+    process = os.getpid()
+    while True:
+        method, *arguments = pickle.load(requests)
+        reply = getattr(examiner, method)(*arguments)
+        if os.getpid() != process:  # the student's code has forked, and this is the copy
+            return
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+
+class SilentDisplayHook(DisplayHook):
+    def compute_format_data(self, result: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {}, {}
+
+
+class SilentPublisher(DisplayPublisher):
+    def publish(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+class SilentShell(InteractiveShell):
+    """IPython as a notebook has it, with magics and `await`, but with nowhere to show things."""
+
+    system = InteractiveShell.system_raw
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+
+class UnjudgedError(BaseException):
+    """A plain test has asked for a verdict on an exercise, which only the grader can give."""
+
+
 class Examiner:
-    """Each public method is one request from `marking`."""
+    """Each public method is one request from the grader."""
 
     def __init__(self) -> None:
         _limit_files()
-        self.folder = Path.cwd()
-        sys.path.append(str(self.folder))
-        self.devnull = Path(os.devnull).open("w", errors="replace")  # noqa: SIM115
-        vars(sys).update(__stdout__=self.devnull, __stderr__=self.devnull)
-        # Like printed text, rich output and widgets are discarded inside the kernel.
-        shell: Any = get_ipython()
-        shell.display_pub.publish = _do_nothing
-        shell.display_pub.clear_output = _do_nothing
-        comm.create_comm = comm.DummyComm
-        preload()
+        sys.path.append(str(Path.cwd()))
+        self._shell: Any = SilentShell.instance(
+            config=Config({"HistoryManager": {"enabled": False}}),
+            displayhook_class=SilentDisplayHook,
+            display_pub_class=SilentPublisher,
+        )
+        self._shell.register_magics(KernelMagics)
         self._replaced_function = watch_for_tampering()
-        self.threads = set(threading.enumerate())
-        self.begin()
-
-    def __call__(self, request: str, *arguments: Any) -> JSON:
-        # ipykernel puts its own versions of these two back before every request.
+        self._key = KeyGuard()
+        self._asked_about: Any = None
         builtins.input = getpass.getpass = _no_input
-        # IPython would keep a copy of all that is written to its own streams.
-        with redirect_stdout(self.devnull), redirect_stderr(self.devnull):
-            reply = getattr(self, request)(*arguments)
-            return JSON({"reply": reply})
-
-    def begin(self) -> bool:
-        """Forget the last test. Return False if it left something that only a restart undoes."""
-        self.names: dict[str, Any] = {"__name__": "__main__"}
-        os.chdir(self.folder)
-        gc.collect()
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002 (for answers that use it)
-        new_threads = set(threading.enumerate()) - self.threads
-        return not (new_threads or self._replaced_function() or self.devnull.closed)
 
-    def step(self, code: str) -> str:
-        """Run one of the student's statements. Return its error, if any."""
-        error = _execute(code, self.names)
+    def state(self) -> str:
+        """What an answer might leave behind that would harm the next, and only a restart undoes."""
+        return repr([threading.active_count(), self._replaced_function(), sys.stdout.closed])
+
+    def used_key(self) -> bool:
+        return self._key.was_used()
+
+    def step(self, code: str) -> dict[str, Any] | None:
+        """Run one statement of the notebook. Return its error, if any."""
+        with self._key.one_statement():
+            ran = self._shell.run_cell(code)
+        error = ran.error_before_exec or ran.error_in_exec
         if error is None:
-            return ""
-        description = traceback.format_exception_only(error)[0]
-        return _printable(description[:300].strip())
+            return None
+        return asdict(Raised.of(error)) | {"is_excused": isinstance(error, _NOT_THE_STUDENTS_FAULT)}
 
-    def test(self, exercises: list[str], script: list[tuple[str, str]], seed: int) -> Any:
-        """Judge the answers that the steps defined. Return the fields of an `ExerciseVerdict`."""
-        verdict = ExerciseVerdict("correct")
+    def look_up(self, name: str | None) -> dict[str, Any]:
+        """What an answer is. With no name, it is the one that a plain test has asked about."""
+        if name is not None and name not in self._shell.user_ns:
+            return {"kind": "missing"}
+        answer = self._answer(name)
+        if callable(answer):
+            return {"kind": "function"}
+        return {"kind": "value", "value": answer if isinstance(answer, str | None) else False}
+
+    def try_cases(self, name: str | None, cases: list[Inputs], forbidden: tuple[str, ...]) -> Any:
+        """The fields of an `Outcome` for each case, or the name of an error that ends a check."""
+        outcomes = []
         try:
-            for name in exercises:
-                if verdict.status == "correct":
-                    verdict = self._judge(name, seed)
+            for inputs in cases:
+                outcome = call(self._answer(name), inputs, forbidden)
+                error = outcome.error and asdict(outcome.error)
+                outcomes.append(vars(outcome) | {"result": encode(outcome.result), "error": error})
         except BaseException as error:
-            verdict = ExerciseVerdict("wrong", f"Your code raised `{type(error).__name__}`.")
-        if verdict.status == "correct":
-            verdict = self._run_script(script)
-        replaced = self._replaced_function()
-        if replaced:
-            verdict = ExerciseVerdict(
-                "wrong", f"Your code replaces `{replaced}`, which the tests rely on."
-            )
-        fields = asdict(verdict).items()
-        return {key: _printable(v) if isinstance(v, str) else v for key, v in fields}
+            return type(error).__name__
+        return outcomes
 
-    def _judge(self, name: str, seed: int) -> ExerciseVerdict:
-        """Only what the visible check would show is passed on, and the name of a mistake."""
-        if name not in self.names:
-            return ExerciseVerdict("wrong", f"`{name}` could not be defined.")
-        exercise = find(name)
-        answer = self.names[name]
-        visible = exercise.judge(answer, VISIBLE_SEED)
-        if visible.status != "correct":
-            return ExerciseVerdict(
-                visible.status, visible.message, visible.mistake or "", visible.evidence
-            )
-        hidden = exercise.judge(answer, seed)
-        if hidden.status == "correct":
-            return ExerciseVerdict("correct")
-        if hidden.mistake:
-            return ExerciseVerdict("wrong", hidden.message, hidden.mistake)
-        mistake = "It passes the visible check, but fails on other inputs"
-        return ExerciseVerdict(
-            "wrong", f"{mistake}. Look for a case that it does not cover.", mistake
-        )
+    def script(self, script: list[tuple[str, str]], judged: list[bool]) -> dict[str, Any]:
+        """Run a plain test. `judged` has the verdicts on its first calls of `assert_correct`."""
+        verdicts = iter(judged)
 
-    def _run_script(self, script: list[tuple[str, str]]) -> ExerciseVerdict:
-        """Run plain tests. An error's text could hold the expected value, so it is left out."""
-        names = {"__name__": "__main__"}
-        missing = []
-        for action, code in script:
-            if action == "take" and code in self.names:
-                names[code] = self.names[code]
-            elif action == "take":
+        def assert_correct(exercise: str, answer: Any = None) -> None:
+            is_correct = next(verdicts, None)
+            if is_correct is None:
+                self._asked_about = answer or sys._getframe(2).f_globals.get(exercise)
+                raise UnjudgedError(exercise)
+            assert is_correct
+
+        self._key.on_assert_correct = assert_correct
+        try:
+            return self._run_script(script) | {"replaced": self._replaced_function()}
+        finally:
+            self._key.on_assert_correct = self._key.note_use
+
+    def _answer(self, name: str | None) -> Any:
+        return self._asked_about if name is None else self._shell.user_ns[name]
+
+    def _run_script(self, script: list[tuple[str, str]]) -> dict[str, Any]:
+        students = self._shell.user_ns
+        names = {"__name__": "__main__", "get_ipython": self._shell.get_ipython}
+        compiler = codeop.Compile()  # it remembers `from __future__ import`
+        compiler.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        value = None
+        for line, (action, code) in enumerate(script):
+            if action == "take":
                 names.pop(code, None)
-                missing.append(code)
-            elif error := _execute(code, names):
-                if isinstance(error, NotImplementedError):
-                    return ExerciseVerdict("not attempted")
-                if isinstance(error, NameError) and error.name in missing:
-                    return ExerciseVerdict("not attempted", f"`{error.name}` is not defined.")
-                message = f"A {action} test failed with `{type(error).__name__}`."
-                evidence = code if action == "visible" else ""
-                return ExerciseVerdict("wrong", message, evidence=evidence)
-        return ExerciseVerdict("correct")
+                if code in students:
+                    names[code] = students[code]
+                continue
+            try:
+                value = _evaluate(code, names, compiler)
+            except UnjudgedError as error:
+                return {"asks_about": str(error)}
+            except BaseException as error:
+                return {"line": line, "error": asdict(Raised.of(error))}
+        if value is None:
+            return {}
+        shown, _ = self._shell.display_formatter.format(value, include=["text/plain"])
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        return {"shown": shown.get("text/plain", "")[:200], "is_number": is_number}
+
+
+def _evaluate(code: str, names: dict[str, Any], compiler: codeop.Compile) -> Any:
+    """Run one statement. Return its value if it is an expression."""
+    is_expression = isinstance(ast.parse(code).body[0], ast.Expr)
+    compiled = compiler(code + "\n", "<test>", "eval" if is_expression else "exec")
+    value = eval(compiled, names)
+    return asyncio.run(value) if compiled.co_flags & inspect.CO_COROUTINE else value
 
 
 def _limit_files() -> None:
@@ -151,25 +204,5 @@ def _limit_files() -> None:
             resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_FILE_BYTES, _MAX_FILE_BYTES))
 
 
-def _execute(code: str, names: dict[str, Any]) -> BaseException | None:
-    # Tracebacks look lines up in linecache. With the code there, feedback can quote a faulty line.
-    file = f"<statement {hash(code)}>"
-    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
-    try:
-        exec(compile(code, file, "exec"), names)
-    except BaseException as error:
-        return error
-    return None
-
-
-def _do_nothing(*_: Any, **__: Any) -> None:
-    pass
-
-
 def _no_input(*_: Any, **__: Any) -> str:
     raise EOFError("Nobody is there to answer input() during grading.")
-
-
-def _printable(text: str) -> str:
-    """Cut short, and without lone surrogates, which cannot be written as UTF-8."""
-    return text[:MAX_TEXT].encode(errors="replace").decode()

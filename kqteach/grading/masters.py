@@ -1,11 +1,14 @@
 """The lessons with their answers and tests, and which of them a hand-in is."""
 
 import ast
+import functools
 import math
 import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+
+from IPython.core.displayhook import DisplayHook
 
 from kqlib.course import find, notebooks_folder
 from kqteach.grading.notebook import Cell, Notebook, read_notebook
@@ -29,6 +32,8 @@ class Test:
     visible: set[str]
     """The code of those statements that students are given."""
     is_manual: bool
+    shows_value: bool = False
+    """Whether Jupyter would show the value of its last statement, which can be partial credit."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,11 @@ class Master:
                 asked |= statement.reads
         return self.answers & asked
 
+    @property
+    def given(self) -> list[Statement]:
+        """The statements outside its answer cells."""
+        return [s for s in self.statements if s.cell not in self.answer_cells]
+
 
 def load_masters(folder: Path | None) -> list[Master]:
     """From a course's folder, an nbgrader course's folder, or any folder of solved notebooks."""
@@ -75,6 +85,12 @@ def load_masters(folder: Path | None) -> list[Master]:
     if not masters:
         raise ValueError(f"{root} has no notebook with test cells. Give the course's folder.")
     return masters
+
+
+@functools.cache
+def course_demonstrations() -> frozenset[str]:
+    """The code that the course's own lessons give. It acts on an answer only through names."""
+    return frozenset(s.code for master in load_masters(None) for s in master.given)
 
 
 def recognise(notebook: Notebook, masters: list[Master]) -> Master | None:
@@ -154,7 +170,9 @@ def _test(number: int, cell: Cell) -> Test:
     visible = {statement.code for statement in split(as_released)}
     if exercises:
         name = name.removesuffix("-check")
-    return Test(name, points, number, exercises, asserts, visible, is_manual=False)
+    is_silenced = DisplayHook.semicolon_at_end_of_expression(cell.source)
+    shows_value = not checked_by(statements[-1]) and not is_silenced
+    return Test(name, points, number, exercises, asserts, visible, False, shows_value)
 
 
 def _files_named(statements: list[Statement], folder: Path) -> list[str]:

@@ -27,9 +27,7 @@ def read_notebook(content: bytes) -> Notebook:
         raw = json.loads(decode(content), strict=False)
     except (ValueError, RecursionError):
         raise ValueError("the file is cut short or damaged (not valid JSON)") from None
-    if not isinstance(raw, dict) or not isinstance(raw.get("cells"), list):
-        raise ValueError("the file is not a Jupyter notebook of version 4")
-    cells = [_cell(cell) for cell in raw["cells"] if isinstance(cell, dict)]
+    cells = [_cell(cell) for cell in _raw_cells(raw) if isinstance(cell, dict)]
     return Notebook(cells, _metadata(raw, "kqlib"))
 
 
@@ -42,8 +40,17 @@ def decode(content: bytes) -> str:
     return content.decode(json.detect_encoding(content), errors="replace")
 
 
+def _raw_cells(raw: Any) -> list[Any]:
+    match raw:
+        case {"cells": list(cells)}:
+            return cells
+        case {"worksheets": list(sheets)}:  # as version 3 of the format has them
+            return [cell for sheet in sheets for cell in _raw_cells(sheet)]
+    raise ValueError("the file is not a Jupyter notebook")
+
+
 def _cell(raw: dict[str, Any]) -> Cell:
-    source = raw.get("source") or ""
+    source = raw.get("source") or raw.get("input") or ""  # version 3 calls code "input"
     lines = source if isinstance(source, list) else [source]
     text = "".join(str(line) for line in lines).replace("\r\n", "\n")
     # JSON can spell half of a surrogate pair, which neither Python's parser nor UTF-8 accepts.

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import keyword
 import re
 import symtable
 import warnings
@@ -14,7 +15,9 @@ from kqteach.grading.notebook import Notebook
 
 Names = frozenset[str]
 _PARSE_ERRORS = (SyntaxError, ValueError, RuntimeError, MemoryError)
-_WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture)\b.*|^%time +", re.MULTILINE)
+_WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture) *$|^%time +", re.MULTILINE)
+# In a cell of one line, IPython lets a magic go without its %, as in `pylab inline`.
+_BARE_MAGIC = re.compile(r"\A\s*(?=([a-z_]+) +[\w-].*\s*\Z)")
 _DEFINITION = re.compile(r"^[ \t]*def +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
 
 
@@ -31,6 +34,7 @@ class Statement:
     kind: str = "other"
     """Or "import", "definition", or "take" for a name that a test takes from the student."""
     is_blank: bool = False
+    runs_later: bool = False  # whether it holds code that may be called later, such as a lambda
     error: str = ""  # the syntax error that keeps its cell from running
     cell: int = 0  # counted from 1
 
@@ -76,17 +80,24 @@ def _parse(source: str) -> tuple[Statement, ...]:
         except SyntaxError:  # it may be IPython's syntax, such as %matplotlib or !pip
             # IPython would turn the code under %%time into a string, and hide what it defines.
             unwrapped = _WRAPPING_MAGIC.sub("", source)
+            bare = _BARE_MAGIC.match(unwrapped)
+            if bare and not keyword.iskeyword(bare[1]):
+                unwrapped = f"%{unwrapped.strip()}"
             tree = ast.parse(TransformerManager().transform_cell(unwrapped))
         return tuple(map(_statement, tree.body))
 
 
 def _statement(node: ast.stmt) -> Statement:
     code = ast.unparse(node)
-    top, *inner = _scopes(symtable.symtable(code, "cell", "exec"))
+    # A notebook may await outside a function, which `symtable` does not always accept.
+    without_await = re.sub(r"\b(await|async) ", "", code)
+    top, *inner = _scopes(symtable.symtable(without_await, "cell", "exec"))
     inner_globals = [s for scope in inner for s in scope.get_symbols() if s.is_global()]
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     reads = {s.get_name() for s in [*top.get_symbols(), *inner_globals] if s.is_referenced()}
     changes = {s.get_name() for s in inner_globals if s.is_declared_global() and s.is_assigned()}
+    if "get_ipython" in reads:  # a magic, whose code has been turned into a string
+        reads |= set(re.findall(r"\w+", code))
     passes: set[str] = set()
     for part in ast.walk(node):
         match part:
@@ -108,6 +119,7 @@ def _statement(node: ast.stmt) -> Statement:
         passes=Names(passes),
         kind=_kind(node),
         is_blank=_is_blank(node),
+        runs_later=bool(inner),
     )
 
 

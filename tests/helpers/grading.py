@@ -5,6 +5,9 @@ import json
 import sys
 import uuid
 from pathlib import Path
+from unittest import mock
+
+from kqteach.grading import Settings, batch
 
 COURSE = Path(__file__).parents[2]
 LESSON = "04_hyperplanes"
@@ -61,6 +64,16 @@ def table(path):
 
 def command(*arguments):
     return [sys.executable, "-m", "kqlib", "grade", *map(str, arguments)]
+
+
+def graded_class(folder, handins, master=None, seconds=30, sandbox=False, launcher=None):
+    """Grade a notebook for each student. Return their verdicts, by student and by exercise."""
+    write(folder / "in", {f"{student}/work.ipynb": nb for student, nb in handins.items()})
+    masters = master and write(folder / "masters", {"homework.ipynb": master})
+    settings = Settings(1, seconds, 2048, sandbox)
+    with mock.patch.object(batch, "Launcher", lambda: launcher):
+        report = batch.grade(folder / "in", folder / "out", masters, settings, jobs=2)
+    return {r.student: {mark.exercise: mark.verdict for mark in r.marks} for r in report.results}
 
 
 def points(lesson=LESSON):

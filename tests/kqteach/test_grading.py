@@ -150,8 +150,7 @@ FILES = {
     **{f"{name}/work.ipynb": case[0] for name, case in UNGRADED.items()},
     **{
         f"named {n}/work.ipynb": solved(
-            signed_distance="from kqlib.course import find\n"
-            "signed_distance = find('signed_distance').mistakes[0].function"
+            signed_distance="signed_distance = lambda w, b, X: X @ w + b"
         )
         for n in (1, 2)
     },

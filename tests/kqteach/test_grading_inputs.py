@@ -227,11 +227,13 @@ def test_a_cell_that_defeats_the_parser_changes_nothing(junk, monkeypatch):
     assert plans[0] == plans[1]
 
 
-def test_only_what_an_answer_needs_is_run():
+def test_the_students_code_is_run_and_only_the_demonstrations_that_it_can_see():
     answer = "def classify(w, b, X):\n    return np.sign(X @ w + b) * one"
-    notebook = solved(classify=["one = 1\nprint(one)\ntwo = 2", f"{answer}\nclassify(1, 2, 3)"])
+    notebook = solved(classify=["one = 1\nprint(three)", answer])
     task = plan(read_notebook(as_bytes(notebook)), MASTERS[LESSON])[0]
-    assert set(task.steps) == {"import numpy as np", "one = 1", answer}
+    three = "three = np.array([[2, -4], [1, -1], [-1, 2]])"
+    run = {step.code for step in task.steps[: task.stops[0]]}
+    assert run == {"import numpy as np", three, "one = 1", "print(three)", answer}
 
 
 def saved(source):

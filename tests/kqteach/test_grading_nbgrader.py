@@ -6,12 +6,14 @@ It is kept out of this environment. Set KQLIB_NBGRADER to its executable in anot
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers.grading import COURSE, FLIPPED, LESSON, load, points, solved, table, write
+from helpers.grading import COURSE, FLIPPED, LESSON, code, load, points, solved, table, write
 
 from kqlib.cli import main
 
@@ -60,6 +62,41 @@ def test_the_same_marks(nbgrader, tmp_path, capsys):
     expected = {"right": (total, total), "partly": (part, total), "blank": (0, total)}
     assert marks(out / "grades.csv", "student") == expected
     assert marks(tmp_path / "grades.csv", "student_id") == expected
+
+
+@pytest.mark.usefixtures("shared_launcher")
+def test_the_same_partial_credit(nbgrader, tmp_path):
+    endings = ["f(3)", "f(1)", "f(0)", "f(2.5)", "f(5)", "f(3);", "f(3)\npass", "print(f(3))"]
+    endings += ["f(-1)", "f(False)", "str(f(3))", "[f(3)]", "np.float64(f(3))", "f(np.nan)"]
+    endings += ["assert f(1) == 5\n3", "f(4)\n### BEGIN HIDDEN TESTS\nf(2)\n### END HIDDEN TESTS"]
+
+    def homework(answer, tests):
+        role = {"solution": False, "grade": False, "locked": False}
+        cells = [
+            code("import numpy as np"),
+            code(answer, grade_id="f", **role | {"solution": True}),
+        ]
+        for n, test in enumerate(tests):
+            cells.append(code(test, grade_id=f"t{n}", points=5, **role | {"grade": True}))
+        about = {"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}
+        return {"cells": cells, "metadata": about, "nbformat": 4, "nbformat_minor": 5}
+
+    # The master must earn something on each test, and the hand-in gives back what it is given.
+    master = homework("f = lambda x: 5", endings)
+    write(tmp_path, {"source/week/hw.ipynb": master})
+    nbgrader("generate_assignment", "week")
+    handin = json.loads((tmp_path / "release/week/hw.ipynb").read_bytes())
+    handin["cells"][1]["source"] = "f = lambda x: x"
+    write(tmp_path, {"submitted/ann/week/hw.ipynb": handin})
+    nbgrader("autograde", "week")
+    query = "select name, auto_score from grade join base_cell on cell_id = base_cell.id"
+    with closing(sqlite3.connect(tmp_path / "gradebook.db")) as gradebook:
+        theirs = dict(gradebook.execute(query))
+    options = ["--out", str(tmp_path / "out"), "--masters", str(tmp_path)]
+    assert main(["grade", str(tmp_path / "submitted"), *options]) == 0
+    ours = {row["exercise"]: float(row["score"]) for row in table(tmp_path / "out/exercises.csv")}
+    assert ours == theirs
+    assert list(ours.values()) == [3, 1, 0, 2.5, *[5] * 10, 0, 2]
 
 
 def test_it_releases_the_same_cells(nbgrader, tmp_path):

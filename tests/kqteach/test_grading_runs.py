@@ -116,7 +116,8 @@ def test_plain_exercises_may_share_a_name(tmp_path, damage):
     masters = load_masters(write(tmp_path, {"hw.ipynb": {"cells": cells}}))
     handin = {"cells": [c for c in cells if damage != "no tests" or "assert" not in c["source"]]}
     notebook = read_notebook(as_bytes(handin if damage == "none" else bare(handin)))
-    assert [task.steps[-1] for task in plan(notebook, masters[0])] == ["x = 1", "x = 2"]
+    tasks = plan(notebook, masters[0])
+    assert [task.steps[task.stops[-1] - 1].code for task in tasks] == ["x = 1", "x = 2"]
 
 
 @pytest.mark.usefixtures("shared_launcher")
