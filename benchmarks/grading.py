@@ -2,11 +2,13 @@
 
     python benchmarks/grading.py [HANDINS [MANY]]
 
-nbgrader is looked for in KQLIB_NBGRADER, then on the PATH. MANY=0 skips the large class.
+nbgrader is looked for in KQLIB_NBGRADER, then on the PATH. MANY=0 skips the large class. Where
+bubblewrap is installed, the first class is also graded with --sandbox.
 """
 
 import contextlib
 import csv
+import itertools
 import json
 import os
 import random
@@ -19,6 +21,7 @@ from typing import NamedTuple
 
 import nbformat
 import psutil
+from nbformat.v4 import new_code_cell
 
 COURSE = Path(__file__).resolve().parents[1]
 
@@ -30,7 +33,11 @@ class Cost(NamedTuple):
 
 
 def make_class(folder: Path, size: int) -> None:
-    """Each student hands in one lesson, four fifths done. No two have the same code."""
+    """Each student hands in one lesson. No two have the same code.
+
+    Three fifths of the answers are right, one fifth wrong and one fifth blank. One student in
+    three has added a cell that tries an answer out, and fails.
+    """
     rng, lessons = random.Random(0), sorted((COURSE / "lessons").glob("*.ipynb"))
     for student in range(size):
         lesson = lessons[student % len(lessons)]
@@ -39,11 +46,24 @@ def make_class(folder: Path, size: int) -> None:
         pairs = [(a, b) for a, b in zip(notebook.cells, solved.cells) if "BEGIN SOL" in b.source]
         coding = next((cell for cell, _ in pairs if "def " in cell.source), None)
         for cell, solution in pairs:
-            if cell is coding or rng.random() < 0.8:
+            state = rng.choice(["right", "right", "right", "wrong", "blank"])
+            if state != "blank" or cell is coding:
                 cell.source = solution.source.replace("### BEGIN SOLUTION", f"_ = {student}")
+            if state == "wrong":
+                cell.source = made_wrong(cell.source, cell.id)
+        if coding and student % 3 == 0:
+            trial = f"points = kq.data.xor()\nprint({coding.id}(points))"
+            notebook.cells.insert(notebook.cells.index(coding) + 1, new_code_cell(trial))
         path = folder / f"student{student:03}" / "course" / lesson.name
         path.parent.mkdir(parents=True)
         nbformat.write(notebook, path)
+
+
+def made_wrong(source: str, name: str) -> str:
+    """A question gets another letter. A function does its work, and returns the result twice."""
+    if f"def {name}(" in source:
+        return f"{source}\n{name} = lambda *inputs, f={name}: [f(*inputs)] * 2"
+    return f'{source}\n{name} = "b" if {name} == "a" else "a"'
 
 
 def measure(command: list[str], folder: Path) -> Cost:
@@ -63,9 +83,11 @@ def measure(command: list[str], folder: Path) -> Cost:
     return Cost(time.perf_counter() - start, own / 2**20, total / 2**20)
 
 
-def with_kqlib(folder: Path) -> tuple[Cost, dict[str, float]]:
-    cost = measure([sys.executable, "-m", "kqlib", "grade", "submitted", "--out", "out"], folder)
-    with (folder / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
+def with_kqlib(folder: Path, *options: str) -> tuple[Cost, dict[str, float]]:
+    out = Path(tempfile.mkdtemp(dir=folder))
+    command = [sys.executable, "-m", "kqlib", "grade", "submitted", "--out", str(out), *options]
+    cost = measure(command, folder)
+    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
         return cost, {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
 
 
@@ -86,19 +108,15 @@ def with_nbgrader(folder: Path, nbgrader: str) -> tuple[Cost, dict[str, float]]:
 
 def main(size: int = 30, many: int = 300) -> None:
     nbgrader = os.environ.get("KQLIB_NBGRADER") or shutil.which("nbgrader")
-    rows, verdict = [], "nbgrader was not found, so there is no ratio. Set KQLIB_NBGRADER."
     with tempfile.TemporaryDirectory() as scratch:
-        make_class(Path(scratch, "submitted"), size)
-        ours, marks = with_kqlib(Path(scratch))
-        rows.append(("kqlib grade", size, ours))
+        folder = Path(scratch)
+        make_class(folder / "submitted", size)
+        runs = {"kqlib grade": with_kqlib(folder)}
+        if shutil.which("bwrap"):
+            runs["kqlib grade --sandbox"] = with_kqlib(folder, "--sandbox")
         if nbgrader:
-            theirs, their_marks = with_nbgrader(Path(scratch), os.fspath(Path(nbgrader).absolute()))
-            rows.append(("nbgrader autograde", size, theirs))
-            same = sum(marks[student] == their_marks[student] for student in marks)
-            verdict = (
-                f"kqlib grade has {theirs.seconds / ours.seconds:.1f} times nbgrader's throughput "
-                f"on {os.cpu_count()} cores. The marks agree on {same} of {size} hand-ins."
-            )
+            runs["nbgrader autograde"] = with_nbgrader(folder, str(Path(nbgrader).absolute()))
+    rows = [(name, size, cost) for name, (cost, _) in runs.items()]
     if many:
         with tempfile.TemporaryDirectory() as scratch:
             make_class(Path(scratch, "submitted"), many)
@@ -109,7 +127,17 @@ def main(size: int = 30, many: int = 300) -> None:
         print(
             f"| {name} | {n} | {seconds:.0f} | {60 * n / seconds:.1f} | {own:.0f} | {total:.0f} |"
         )
-    print(f"\n{verdict}")
+    print(f"\nOn {os.cpu_count()} cores:")
+    for first, second in itertools.combinations(runs, 2):
+        (cost, marks), (other_cost, other_marks) = runs[first], runs[second]
+        ratio = other_cost.seconds / cost.seconds
+        same = sum(marks[student] == other_marks[student] for student in marks)
+        print(
+            f"{first} has {ratio:.1f} times the throughput of {second}. "
+            f"The marks agree on {same} of {size} hand-ins."
+        )
+    if not nbgrader:
+        print("nbgrader was not found. Set KQLIB_NBGRADER.")
 
 
 if __name__ == "__main__":

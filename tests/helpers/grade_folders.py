@@ -41,7 +41,8 @@ def judge_without_a_kernel(monkeypatch):
         return len(alike)
 
     def verdict(task):
-        return ExerciseVerdict("correct" if {"a = 1", "b = 2"} & set(task.steps) else "wrong")
+        is_right = {"a = 1", "b = 2"} & set(task.answer_code)
+        return ExerciseVerdict("correct" if is_right else "wrong")
 
     monkeypatch.setattr(batch, "_mark", mark)
     monkeypatch.setattr(batch, "Launcher", io.StringIO)
