@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from kqlib import __version__
-from kqlib._words import counted
+from kqlib._words import counted, printable
+
+_ROSTER = "Canvas's gradebook export, Moodle's offline worksheet, or a list of names and ids"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -82,6 +84,8 @@ def _parser() -> argparse.ArgumentParser:
         help="keep the notebooks' code from the network, your files and the answer key "
         "(Linux, with bubblewrap)",
     )
+    option("--roster", type=Path, metavar="FILE", help=_ROSTER)
+    option("--student", default="", metavar="NAME", help="whose hand-in it is: a name or an id")
     for flag, metavar, default, text in [
         ("--seed", "N", 1, "picks the grading inputs (default: %(default)s)"),
         ("--timeout", "SECONDS", 30, "for each statement and test (default: %(default)s)"),
@@ -92,6 +96,17 @@ def _parser() -> argparse.ArgumentParser:
     text = "drop this student's earlier hand-ins from DIR; may be repeated"
     option("--forget", action="append", default=[], metavar="STUDENT", help=text)
     grade.set_defaults(run=_grade)
+
+    gradebook = commands.add_parser(
+        "gradebook", help="join grade folders into one table to upload", allow_abbrev=False
+    )
+    option = gradebook.add_argument
+    option("folders", nargs="+", type=Path, metavar="DIR", help="what `kqlib grade` wrote")
+    option("--roster", type=Path, required=True, metavar="FILE", help=_ROSTER)
+    option("--out", type=Path, required=True, metavar="FILE.csv", help="in the roster's form")
+    option("--lesson", action="append", default=[], help="such as 04; may be repeated")
+    option("--missing-as-zero", action="store_true", help="write 0 where nothing was handed in")
+    gradebook.set_defaults(run=_gradebook)
 
     site = commands.add_parser("site", help="make a static web site of the lessons and the manual")
     site.add_argument("folder", nargs="?", default="site", type=Path, metavar="DIR")
@@ -173,13 +188,31 @@ def _grade(args: argparse.Namespace) -> int:
 
     settings = Settings(args.seed, args.timeout, args.memory, args.sandbox)
     try:
-        report = grade(args.submissions, args.out, args.masters, settings, args.jobs, args.forget)
+        report = grade(
+            args.submissions,
+            args.out,
+            args.masters,
+            settings,
+            args.jobs,
+            args.forget,
+            args.roster,
+            args.student,
+        )
     except KeyboardInterrupt:
         print("kqlib: Stopped. Run the same command to carry on from here.", file=sys.stderr)
         raise
     print(describe(report, args.out))
     if all(result.problem for result in report.this_run):
         raise ValueError("Nothing could be graded.")
+    return 0
+
+
+def _gradebook(args: argparse.Namespace) -> int:
+    from kqteach.grading import write_gradebook
+
+    notes = write_gradebook(args.folders, args.roster, args.out, args.lesson, args.missing_as_zero)
+    for note in notes:
+        print(printable(note))
     return 0
 
 

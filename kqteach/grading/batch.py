@@ -31,6 +31,7 @@ from kqteach.grading.results import (
     Settings,
     digest_of,
 )
+from kqteach.grading.roster import read_roster
 from kqteach.grading.sandbox import Sandbox
 from kqteach.grading.store import Store, key_of
 from kqteach.grading.students import Student
@@ -47,14 +48,19 @@ def grade(
     settings: Settings,
     jobs: int | None = None,
     forget: Collection[str] = (),
+    roster: Path | None = None,
+    student: str = "",
 ) -> Report:
     """Mark the hand-ins in `source`, and bring the grade folder `out` up to date with them."""
-    private = [source, out, masters or out]
+    private = [source, out, masters or out, roster or out]
     launcher = Sandbox(private) if settings.sandbox else Launcher()
     store = Store(out)
     record = open_record(store)
     jobs = jobs or _default_jobs(settings)
-    handins, ignored = collect(source, out, load_masters(masters))
+    class_list = read_roster(roster) if roster else None
+    earlier = [result for result in record.results if result.student not in forget]
+    intake = collect(source, out, load_masters(masters), earlier, class_list, student)
+    handins = intake.handins
     with closing(Watchdog()) as watchdog, closing(launcher):
         context = KernelContext(settings, watchdog, launcher, stop=threading.Event())
         # The project's own tests show that the installed masters pass with the default seed.
@@ -66,7 +72,7 @@ def grade(
     for handin in handins:
         handin.result.origin = Origin(source_id, settings.seed, _master_digest(handin.master))
     fresh = [handin.result for handin in handins]
-    run = Run(source_id, fresh, ignored, [], settings, resumed)
+    run = Run(source_id, fresh, intake.ignored, intake.findings, settings, resumed)
     return write_folder(store, record, run, forget)
 
 

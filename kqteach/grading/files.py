@@ -10,12 +10,13 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 MAX_ZIP_MB = 2000
 MAX_ZIP_FILES = 50_000
 MAX_FILE_MB = 200
+_OUTPUT = (".csv", ".html", "feedback.zip")
 _ENCRYPTED_FLAG = 0x1  # bits of a zip member's flags
 _UTF8_NAME_FLAG = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
@@ -27,6 +28,9 @@ class File:
     """Its path within what was handed in."""
     read: Callable[[], bytes]
     """Raises ValueError, with the reason, if it cannot."""
+    on_disk: Path | None = None
+    is_refused: bool = False
+    """A zip that may hold notebooks, and cannot be opened."""
 
     @property
     def path(self) -> str:
@@ -34,7 +38,7 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        return is_notebook_name(self.parts[-1])
+        return self.is_refused or is_notebook_name(self.parts[-1])
 
     @property
     def is_zip(self) -> bool:
@@ -47,7 +51,10 @@ def is_notebook_name(name: str) -> bool:
 
 
 def list_files(source: Path, out: Path, keep_open: contextlib.ExitStack) -> list[File]:
-    """All files in order of path, but for hidden ones and an earlier run's output."""
+    """All files in order of path, but for hidden ones and an earlier run's output.
+
+    A zip of notebooks is listed like a folder: the class's download, and a student's zip in that.
+    """
     if source.is_dir():
         files = list(_in_folder(source, out.resolve()))
     elif not source.exists():
@@ -63,27 +70,36 @@ def list_files(source: Path, out: Path, keep_open: contextlib.ExitStack) -> list
         files = [File((clean_name(folder), clean_name(source.name)), _reader(source))]
     else:
         raise ValueError(f"{source} is not a notebook (.ipynb), a folder or a zip.")
-    return sorted(files, key=lambda file: file.parts)
+    keep_open.callback(_opened.cache_clear)
+    return sorted(_unpacked(files, depth=2), key=lambda file: file.parts)
 
 
-def notebooks_in(zipped: File) -> list[File]:
-    """The notebooks in a student's own zip. If it is refused, one file that says why."""
+def _unpacked(files: list[File], depth: int) -> Iterator[File]:
+    for file in files:
+        if not file.is_zip or depth == 0:
+            yield file
+            continue
+        try:
+            members = list(_members(_opened(file)))
+        except ValueError as error:
+            yield File(file.parts, partial(_refuse, str(error)), is_refused=True)
+            continue
+        inside = [File(file.parts + parts, partial(_unzip_from, file, m)) for parts, m in members]
+        inside = list(_unpacked(inside, depth - 1))
+        yield from inside if any(member.is_notebook for member in inside) else [file]
 
-    def open_zip() -> zipfile.ZipFile:
-        return _checked_zip(io.BytesIO(zipped.read()))
 
-    def read(member: zipfile.ZipInfo) -> bytes:
-        with open_zip() as archive:
-            return _unzip(archive, member)
+@lru_cache(maxsize=3)  # files are read in order, so the last few zips are all that is needed
+def _opened(zipped: File) -> zipfile.ZipFile:
+    """It closes itself when the cache lets go of it."""
+    is_on_disk = zipped.on_disk and zipped.on_disk.is_file() and os.access(zipped.on_disk, os.R_OK)
+    if zipped.on_disk and is_on_disk:  # a class's download may be larger than any one file
+        return _checked_zip(zipped.on_disk)
+    return _checked_zip(io.BytesIO(zipped.read()))
 
-    try:
-        with open_zip() as archive:
-            members = list(_members(archive))
-    except ValueError as error:
-        return [File(zipped.parts, partial(_refuse, str(error)))]
-    files = [File(zipped.parts + parts, partial(read, member)) for parts, member in members]
-    notebooks = [file for file in files if file.is_notebook]
-    return sorted(notebooks, key=lambda file: file.parts)
+
+def _unzip_from(zipped: File, member: zipfile.ZipInfo) -> bytes:
+    return _unzip(_opened(zipped), member)
 
 
 def clean_name(name: str) -> str:
@@ -109,11 +125,12 @@ def _in_folder(root: Path, out: Path) -> Iterator[File]:
         # A link to a folder is not followed. It is listed, so that the summary mentions it.
         links = [name for name in folders if (here / name).is_symlink()]
         for name in names + links:
-            is_output = name.endswith((".csv", ".html")) and here.resolve().is_relative_to(out)
+            is_output = name.endswith(_OUTPUT) and here.resolve().is_relative_to(out)
+            is_output |= name == "feedback.zip" and (here / ".kqlib").is_dir()  # another week's
             if _is_hidden(name) or is_output:
                 continue
             parts = (here / name).relative_to(root).parts
-            yield File(tuple(map(clean_name, parts)), _reader(here / name))
+            yield File(tuple(map(clean_name, parts)), _reader(here / name), here / name)
 
 
 def _reader(path: Path) -> Callable[[], bytes]:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from kqlib._words import listed
 from kqteach.grading import by_hand
+from kqteach.grading.feedback_zip import FEEDBACK_ZIP, feedback_zip
 from kqteach.grading.old_folders import read_old_folder
 from kqteach.grading.pages import page_digests, pages
 from kqteach.grading.record import Record
@@ -72,7 +73,13 @@ def write_folder(store: Store, record: Record, run: Run, forget: Collection[str]
     rows = by_hand.open_rows(sheet, results, record.renamed)
     if rows or not sheet.path.is_file():
         write(sheet.path, sheet.with_rows(rows))
-    set_aside = store.publish(chain(tables(report), pages(report)), leave)
+    html = dict(pages(report))
+    to_send = html | {
+        name: (store.out / name).read_bytes() for name in leave if store.is_edited(name)
+    }
+    archive = feedback_zip((result, name, to_send[name]) for result, name in zip(results, digests))
+    files = chain(tables(report), html.items(), [(FEEDBACK_ZIP, archive)])
+    set_aside = store.publish(files, leave)
     record.pages = digests
     store.save_record(record.to_json())
     return replace(report, set_aside=set_aside)

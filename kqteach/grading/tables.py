@@ -39,8 +39,13 @@ def as_csv(rows: list[list[str]], separator: str = ",") -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator)
     for row in rows:
-        writer.writerow(_FORMULA_START.sub(r"\1'", value) for value in row)
+        writer.writerow(_guarded(value) for value in row)
     return text.getvalue().encode("utf-8-sig")
+
+
+def _guarded(cell: str) -> str:
+    """A dash on its own is no formula. Moodle writes one where there is no date."""
+    return cell if cell == "-" else _FORMULA_START.sub(r"\1'", cell)
 
 
 def unguarded(cell: str) -> str:

@@ -5,9 +5,9 @@ import io
 import json
 import sys
 import unicodedata
-import zipfile
 
 import pytest
+from helpers.classes import zipped
 from helpers.grading import LESSON, as_bytes, bare, code, load, solved, table, with_cells, write
 from IPython.core import inputtransformer2
 
@@ -38,14 +38,6 @@ MOODLE = {
     "bo_3_assignsubmission_file/hw.ipynb": BLANK,
     "cy_4_assignsubmission_onlinetext_/onlinetext.html": b"",
 }
-
-
-def zipped(contents):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in contents.items():
-            archive.writestr(name, as_bytes(content))
-    return buffer.getvalue()
 
 
 @pytest.fixture
@@ -79,10 +71,10 @@ def test_layouts(grade, tmp_path, layout, packing):
         source = source if packing == "zip" else {f"week 1/{k}": v for k, v in layout.items()}
         source = write(tmp_path, {"all.zip": zipped(source)}) / "all.zip"
     late = "; late" if layout is CANVAS else ""
-    assert grade(source, "student", "lesson", "status") == [
-        f"ann {LESSON} graded",
-        f"bo {LESSON} graded{late}",
-    ]
+    expected = [f"ann {LESSON} graded", f"bo {LESSON} graded{late}"]
+    if layout is MOODLE:
+        expected.append(f"cy {LESSON} not graded: only .html was handed in, and no notebook")
+    assert grade(source, "student", "lesson", "status") == expected
 
 
 @pytest.mark.parametrize(
