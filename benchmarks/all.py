@@ -15,6 +15,7 @@ RUNS = [
     "playground.py",
     "lessons.py",
     "grading.py",
+    "term.py",
 ]
 
 

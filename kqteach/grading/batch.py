@@ -11,7 +11,7 @@ import psutil
 
 from kqlib._progress import bar
 from kqlib.course import HIDDEN_SEED
-from kqteach.grading.folder import Run, open_record, write_folder
+from kqteach.grading.folder import open_record, write_folder
 from kqteach.grading.handins import HandIn, collect
 from kqteach.grading.kernel import GradingKernel, KernelContext, NoKernelError
 from kqteach.grading.launcher import Launcher
@@ -28,6 +28,7 @@ from kqteach.grading.results import (
     Origin,
     Report,
     Result,
+    Run,
     Settings,
     digest_of,
 )
@@ -72,7 +73,7 @@ def grade(
     for handin in handins:
         handin.result.origin = Origin(source_id, settings.seed, _master_digest(handin.master))
     fresh = [handin.result for handin in handins]
-    run = Run(source_id, fresh, intake.ignored, intake.findings, settings, resumed)
+    run = Run(source_id, fresh, intake.ignored, intake.findings, settings, resumed, bool(roster))
     return write_folder(store, record, run, forget)
 
 
@@ -186,7 +187,7 @@ def _add_marks(handin: HandIn, found: list[ExerciseVerdict] | None) -> None:
     if handin.master is None:
         return
     for i, test in enumerate(handin.master.tests):
-        if test.is_manual:
+        if test.is_manual and handin.result.file:
             mark = _written_mark(test, handin.master, handin.written.get(test.name, ""))
         elif found:
             task = handin.tasks[i]

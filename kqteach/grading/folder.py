@@ -3,7 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +14,7 @@ from kqteach.grading.feedback_zip import FEEDBACK_ZIP, feedback_zip
 from kqteach.grading.old_folders import read_old_folder
 from kqteach.grading.pages import page_digests, pages
 from kqteach.grading.record import Record
-from kqteach.grading.results import Report, Result, Settings, number
+from kqteach.grading.results import Report, Result, Run, number
 from kqteach.grading.store import Store, write
 from kqteach.grading.tables import tables
 from kqteach.grading.updating import update
@@ -22,23 +22,11 @@ from kqteach.grading.updating import update
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Run:
-    """What one run of the grader found in one SUBMISSIONS."""
-
-    source: str
-    results: list[Result]
-    ignored: list[tuple[str, str]]
-    findings: list[str]
-    settings: Settings
-    resumed: int
-
-
 def write_folder(store: Store, record: Record, run: Run, forget: Collection[str]) -> Report:
     """Add the run to the record, and write the tables, the pages and the open rows."""
     sheet = by_hand.Sheet(store.out)  # read this late, in case it was saved during the run
     answers_shown = by_hand.answer_digests(choose_the_best(record.results))
-    changes = update(record, run.results, run.source, forget)
+    changes = update(record, run, forget)
     for (student, lesson, exercise), digest in list(answers_shown.items()):
         answers_shown.setdefault((record.renamed.get(student, student), lesson, exercise), digest)
     sources = {run.source, *(result.origin.source for result in record.results)}
@@ -53,7 +41,8 @@ def write_folder(store: Store, record: Record, run: Run, forget: Collection[str]
         settings=run.settings,
         resumed=run.resumed,
         this_run=[result for result in run.results if result.file],
-        findings=list(dict.fromkeys(chain(*record.findings.values()))),
+        findings=run.findings,
+        all_findings=list(dict.fromkeys(chain(*record.findings.values()))),
         changes=changes,
         warnings=warnings,
     )

@@ -63,7 +63,7 @@ def pages(report: Report) -> Iterator[tuple[str, bytes]]:
         report=report,
         handins=list(zip(report.results, names)),
         seeds=sorted({r.origin.seed for r in report.results if r.origin.seed is not None}),
-        flagged=[(r, mark) for r in report.results for mark in r.marks if mark.verdict.flag],
+        flagged=[(r, mark) for r in report.results for mark in r.marks if mark.flag],
         questions=_written_questions(report),
         tallies=tallies,
         mistakes=sorted(mistakes, key=lambda mistake: -mistake[0]),
@@ -90,7 +90,7 @@ def _written_questions(report: Report) -> list[WrittenQuestion]:
     questions: dict[tuple[str, str], WrittenQuestion] = {}
     for result in report.results:
         for mark in result.marks:
-            if mark.verdict.status != MANUAL or result.problem:
+            if mark.verdict.status != MANUAL or mark.verdict.flag or result.problem:
                 continue
             key = (result.lesson, mark.exercise)
             question = questions.setdefault(key, WrittenQuestion(*key, "", mark.max_score))

@@ -78,6 +78,11 @@ class Mark:
         return self.automatic_score
 
     @property
+    def flag(self) -> str:
+        """A score given by hand shows that the instructor has read the answer."""
+        return "" if self.status == MARKED else self.verdict.flag
+
+    @property
     def status(self) -> str:
         if self.by_hand and self.by_hand.is_unusable:
             return MANUAL
@@ -161,6 +166,19 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Run:
+    """What one run of the grader found in one SUBMISSIONS."""
+
+    source: str  # as in Origin
+    results: list[Result]
+    ignored: list[tuple[str, str]]
+    findings: list[str]
+    settings: Settings
+    resumed: int
+    has_roster: bool
+
+
+@dataclass(frozen=True)
 class Report:
     """A grade folder, as one run of the grader leaves it."""
 
@@ -170,6 +188,7 @@ class Report:
     resumed: int  # hand-ins whose marks an earlier run had stored
     this_run: list[Result]  # the hand-ins in SUBMISSIONS, with their automatic marks
     findings: list[str]  # about whose the files are: the layout assumed, strangers, near matches
+    all_findings: list[str]  # with those of the earlier runs whose results were kept
     changes: list[str]  # what this run updated in the folder, and what it kept
     warnings: list[str]  # each is repeated by every run, until its cause is gone
     set_aside: list[str] = field(default_factory=list)  # new names of output that had been edited

@@ -10,6 +10,7 @@ import pandas as pd
 
 from kqlib._words import counted, printable
 from kqlib.tables import fold
+from kqteach.grading.feedback_zip import FEEDBACK_ZIP
 from kqteach.grading.results import MANUAL, Report, Result, number
 
 # Instructors' spreadsheets and scripts depend on these columns, so they never change.
@@ -77,9 +78,9 @@ def describe(report: Report, out: Path) -> str:
     lines = _aligned(shown) if shown else []
     for result in report.results:
         for mark in result.marks:
-            if mark.verdict.flag:
+            if mark.flag:
                 where = f"{result.student}, {result.lesson}, {mark.exercise}"
-                lines.append(f"Flagged: {where}: {mark.verdict.flag}.")
+                lines.append(f"Flagged: {where}: {mark.flag}.")
     lines += report.findings
 
     graded = sum(not result.problem for result in report.this_run)
@@ -92,6 +93,8 @@ def describe(report: Report, out: Path) -> str:
         lines.append(f"A file that was edited is kept as {out / name}.")
     if any(name.endswith(".csv") for name in report.set_aside):
         lines.append(f"To change a mark for good, add a row to {out / 'by_hand.csv'}.")
+    if any(result.who.return_as for result in report.this_run):
+        lines.append(f"The feedback to upload is {out / FEEDBACK_ZIP}.")
     lines.append(f"See {out / 'grades.csv'} and {out / 'summary.html'}.")
     return "\n".join(map(printable, lines))
 

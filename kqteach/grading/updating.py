@@ -12,31 +12,30 @@ from dataclasses import asdict, replace
 from kqlib._words import counted, listed
 from kqlib.tables import fold
 from kqteach.grading.record import Record, Replaced
-from kqteach.grading.results import Result, number
-from kqteach.grading.students import Student
+from kqteach.grading.results import Result, Run, number
 
 StudentLesson = tuple[str, str]  # a student and a lesson
 
 
-def update(record: Record, fresh: list[Result], source: str, forget: Collection[str]) -> list[str]:
+def update(record: Record, run: Run, forget: Collection[str]) -> list[str]:
     """Change the record. Return a sentence for each change, and none for a folder's first run."""
+    source = run.source
     is_first_run = not record.results
     changes = _forget(record, forget)
-    _use_known_names(fresh, record)
-    handins = [result for result in fresh if result.file]
+    handins = [result for result in run.results if result.file]
     _claim_old_results(record, handins, source)
     changes += _follow_renames(record, handins, source)
     changes += _drop_withdrawn(record, handins, source)
 
     groups = _grouped(handins)
-    untouched = [result for result in record.results if result.file and _key(result) not in groups]
+    earlier_groups = _grouped(result for result in record.results if result.file)
     known = {result.student for result in record.results}
     is_one_students = len({result.student for result in handins}) == 1
     added = []
     for key, group in groups.items():
-        earlier = [result for result in record.results if _key(result) == key and result.file]
+        earlier = earlier_groups.get(key, [])
         if not is_one_students:  # a hand-in that is graded on its own is meant to count
-            group = [result for result in group if not _was_replaced(result, record)]
+            group = [result for result in group if not _was_replaced(result, earlier, record)]
         if not group:
             changes.append(f"Kept the correction of {_label(key)}. The hand-in here is older.")
         elif earlier:
@@ -44,11 +43,12 @@ def update(record: Record, fresh: list[Result], source: str, forget: Collection[
         else:
             _add(group, record)
             added.append(key)
-    _update_absences(record, [result for result in fresh if not result.file])
+    _update_absences(record, run)
     if is_first_run:
         return []
     changes += _about_added(added, known)
-    return changes + _about_kept([r for r in untouched if r in record.results], source)
+    untouched = [result for result in record.results if result.file and _key(result) not in groups]
+    return changes + _about_kept(untouched, source)
 
 
 def _forget(record: Record, students: Collection[str]) -> list[str]:
@@ -58,34 +58,6 @@ def _forget(record: Record, students: Collection[str]) -> list[str]:
     record.results = [result for result in record.results if result.student not in students]
     record.replaced = [old for old in record.replaced if old.student not in students]
     return [f"Forgot the earlier hand-ins of {name}." for name in students]
-
-
-def _use_known_names(fresh: list[Result], record: Record) -> None:
-    """Who is a namesake depends on who else is in the run, so the folder's names are used."""
-    names = {result.student for result in record.results}
-    for result in fresh:
-        who = result.who
-        with_id = f"{who.name} ({who.id})"
-        same = [old.student for old in record.results if _is_same(who, old.who)]
-        if same:
-            name = who.name if who.name in same else same[0]
-        elif with_id in names or any(_is_namesake(result, old) for old in record.results):
-            name = with_id
-        else:
-            name = record.renamed.get(who.name, who.name) if who.name not in names else who.name
-        result.who = replace(who, name=name)
-
-
-def _is_same(one: Student, other: Student) -> bool:
-    if one.roster_id and other.roster_id:
-        return one.roster_id == other.roster_id
-    return bool(one.id) and (one.platform, one.id) == (other.platform, other.id)
-
-
-def _is_namesake(new: Result, old: Result) -> bool:
-    """Some platforms give a student another id in each assignment, so the lesson must agree."""
-    have_ids = bool(new.who.id and old.who.id) and new.who.platform == old.who.platform
-    return have_ids and _key(new) == _key(old) and new.who.id != old.who.id
 
 
 def _claim_old_results(record: Record, handins: list[Result], source: str) -> None:
@@ -113,10 +85,9 @@ def _follow_renames(record: Record, handins: list[Result], source: str) -> list[
     known = {result.student for result in record.results if result.file}
     is_the_class = len(handins) > 1 and _is_the_whole_class(record, handins)
     pairs = set()
-    for old in record.results:
-        for new in handins:
-            if old.student in present or new.student in known or not old.digest:
-                continue
+    newcomers = [new for new in handins if new.student not in known]
+    for old in [old for old in record.results if old.digest and old.student not in present]:
+        for new in newcomers:
             is_in_place = (old.origin.source, old.file) == (source, new.file)
             have_other_ids = old.who.id and new.who.id and old.who.id != new.who.id
             if old.digest == new.digest and (is_the_class or is_in_place) and not have_other_ids:
@@ -162,8 +133,8 @@ def _drop_withdrawn(record: Record, handins: list[Result], source: str) -> list[
     return changes
 
 
-def _was_replaced(result: Result, record: Record) -> bool:
-    if any(_key(r) == _key(result) and _is_same_file(r, result) for r in record.results):
+def _was_replaced(result: Result, earlier: list[Result], record: Record) -> bool:
+    if any(_is_same_file(old, result) for old in earlier):
         return False
     for old in record.replaced:
         if (old.student, old.lesson) == _key(result):
@@ -237,12 +208,16 @@ def _remember_replaced(gone: list[Result], new: Result, record: Record) -> None:
 
 
 def _swap(record: Record, old: list[Result], new: list[Result]) -> None:
-    record.results = [result for result in record.results if result not in old] + new
+    to_go = set(map(id, old))
+    record.results = [result for result in record.results if id(result) not in to_go] + new
 
 
-def _update_absences(record: Record, absences: list[Result]) -> None:
+def _update_absences(record: Record, run: Run) -> None:
     """A row of "nothing handed in" is only ever added where there is no other row."""
-    for absence in absences:
+    if run.has_roster:  # it may have lost some students since the last run
+        lessons = {result.lesson for result in run.results}
+        record.results = [old for old in record.results if old.file or old.lesson not in lessons]
+    for absence in [result for result in run.results if not result.file]:
         own = [result for result in record.results if result.student == absence.student]
         if not any(absence.lesson in (result.lesson, "") or not result.lesson for result in own):
             record.results.append(absence)
@@ -256,7 +231,7 @@ def _about_added(added: list[StudentLesson], known: set[str]) -> list[str]:
         if near or len(added) == 1:
             changes.append(
                 f"{name} is new to this folder. If that is {near[0] if near else 'a known student'}"
-                f', grade the file again from a folder of their name, with --forget "{name}".'
+                f', grade the file again with --student NAME --forget "{name}".'
             )
     return changes
 

@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -148,6 +149,39 @@ def test_a_correction_by_mail_keeps_the_platforms_id_and_the_lateness(empty):
         empty.grade("fix", {"lee/x.ipynb": homework()})
         (result,) = load_results(empty.out)
         assert (result.score, result.who.id, result.status) == (4, "20001", "graded; late")
+
+
+def test_nothing_handed_in_never_replaces_work_and_gives_way_to_it(empty):
+    roster = empty.folder / "roster.csv"
+    roster.write_text("name\nann\nbo\ncy\ndi\ned\n")
+    empty.grade("class", CLASS, "--roster", roster)
+    empty.grade("fix", {"ann/x.ipynb": homework()}, "--roster", roster)
+    empty.grade("late", {"di/x.ipynb": homework()})
+    assert empty.column("score") == SCORES | {"ann": "4", "di": "4", "ed": ""}
+    assert empty.column("status")["ed"] == "not graded: nothing handed in"
+
+    roster.write_text("name\nann\nbo\ncy\ndi\nflo\n")
+    empty.enter(["flo", "hw", "", "2.5", "", "Handed in on paper."])
+    empty.grade("class", {}, "--roster", roster)
+    assert empty.column("score") == SCORES | {"ann": "4", "di": "4", "flo": "2.5"}
+    assert "the hand-in changed" in empty.grade("late", {"flo/x.ipynb": homework()})
+
+
+def test_the_summary_keeps_what_was_found_about_the_class(empty):
+    roster = empty.folder / "roster.csv"
+    roster.write_text("name\nann\nbo\n")
+    assert "cy is not on the roster" in empty.grade("class", CLASS, "--roster", roster)
+    assert "roster" not in empty.grade("fix", {"ann/x.ipynb": homework()}).partition("See ")[0]
+    assert "cy is not on the roster" in empty.page("summary.html")
+
+
+def test_the_feedback_zip_has_the_correction_and_the_pages_that_were_kept(week):
+    (week.out / "feedback/bo/hw.html").write_text("Edited.")
+    week.grade("fix", {"ann/x.ipynb": homework()})
+    with zipfile.ZipFile(week.out / "feedback.zip") as archive:
+        pages = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert pages == {f"{name}/hw.html": week.page(f"feedback/{name}/hw.html") for name in SCORES}
+    assert pages["bo/hw.html"] == "Edited."
 
 
 def test_another_seed_is_reported_until_all_are_alike(week):
