@@ -23,6 +23,7 @@ def update(record: Record, run: Run, forget: Collection[str]) -> list[str]:
     is_first_run = not record.results
     changes = _forget(record, forget)
     handins = [result for result in run.results if result.file]
+    _keep_namesakes_apart(record, handins)
     _claim_old_results(record, handins, source)
     changes += _follow_renames(record, handins, source)
     changes += _drop_withdrawn(record, handins, source)
@@ -58,6 +59,21 @@ def _forget(record: Record, students: Collection[str]) -> list[str]:
     record.results = [result for result in record.results if result.student not in students]
     record.replaced = [old for old in record.replaced if old.student not in students]
     return [f"Forgot the earlier hand-ins of {name}." for name in students]
+
+
+def _keep_namesakes_apart(record: Record, handins: list[Result]) -> None:
+    """The same name and lesson with another id is another student, who must replace nobody."""
+    earlier = {_key(old): old.who for old in record.results if old.file and old.who.id}
+    namesakes = set()
+    for new in handins:
+        old = earlier.get(_key(new))
+        if old is None or (old.roster_id and old.roster_id == new.who.roster_id):
+            continue
+        if old.platform and old.platform == new.who.platform and new.who.id not in ("", old.id):
+            namesakes.add((new.student, new.who.id))
+    for new in handins:
+        if (new.student, new.who.id) in namesakes:
+            new.who = replace(new.who, name=f"{new.student} ({new.who.id})")
 
 
 def _claim_old_results(record: Record, handins: list[Result], source: str) -> None:
@@ -224,7 +240,7 @@ def _update_absences(record: Record, run: Run) -> None:
 
 
 def _about_added(added: list[StudentLesson], known: set[str]) -> list[str]:
-    changes = [f"Added {listed(map(_label, added))}."] if added else []
+    changes = [f"Added {_some(map(_label, added), 10)}."] if added else []
     folded = {fold(name): name for name in known}
     for name in sorted({student for student, _ in added} - known):
         near = [folded[match] for match in difflib.get_close_matches(fold(name), folded, 1, 0.8)]
@@ -240,13 +256,18 @@ def _about_kept(kept: list[Result], source: str) -> list[str]:
     if not kept:
         return []
     students = sorted({result.student for result in kept})
-    changes = [f"Kept {counted(len(kept), 'earlier hand-in')}, of {listed(students, 3)}."]
+    changes = [f"Kept {counted(len(kept), 'earlier hand-in')}, of {_some(students)}."]
     missing = [_label(_key(result)) for result in kept if result.origin.source == source]
     if missing:
         changes.append(
-            f"Kept, though no longer here: {listed(missing, 3)}. --forget NAME removes a student."
+            f"Kept, though no longer here: {_some(missing)}. --forget NAME removes a student."
         )
     return changes
+
+
+def _some(names: Iterable[str], at_most: int = 3) -> str:
+    """A name such as Lee, Ann would run into the next, so it gets quotes."""
+    return listed((f'"{name}"' if "," in name else name for name in names), at_most)
 
 
 def _best_points(results: list[Result]) -> float | None:
