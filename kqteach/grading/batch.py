@@ -53,7 +53,7 @@ def grade(
     student: str = "",
 ) -> Report:
     """Mark the hand-ins in `source`, and bring the grade folder `out` up to date with them."""
-    private = [source, out, masters or out, roster or out]
+    private = [source, out, masters or out]
     launcher = Sandbox(private) if settings.sandbox else Launcher()
     store = Store(out)
     record = open_record(store)

@@ -85,7 +85,7 @@ def collect(
         for sender in layout.senders.get(file, []):
             sent.append((file, sender, _from(sender, handin)))
     _name_lessons_of_other_files(sent, layout, masters)
-    names.settle([handin.result for *_, handin in sent], notes=[])
+    names.settle([handin.result for *_, handin in sent])
     chosen = _those_with_rows(sent, intake.ignored)
     if not chosen:
         raise ValueError(f"There is no notebook to grade in {source}.")

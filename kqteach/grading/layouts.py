@@ -36,11 +36,12 @@ _ABOUT_WORK = re.compile(
     r"[a-z]|hw|ps|pset|lab|wk|ex|week|homework|assignment|lesson|sheet|exercises?|problem|set"
     r"|work|notebook|untitled|answers?|solutions?|submission|my|copy|of|backup|draft|version"
     r"|attempt|try|first|second|third|last|final|old|new|latest|fixed|corrected|revised|late"
+    r"|one|two|three|svms?|support|vectors?|report|plots?|helpers?|utils|grades?|tests?"
 )
 # What lies beside the hand-ins, and is nobody's
 _NOT_A_HAND_IN = re.compile(
     r"(readme|index|notes?|license|requirements|syllabus|instructions|rubric|roster|summary"
-    r"|docs?|data|images?|figures?|src|solutions?|feedback)(\.\w+)?"
+    r"|docs?|data|images?|figures?|src|v?env|solutions?|feedback)(\.\w+)?"
     r"|.*(\.(csv|tsv|xlsx?|ods|ya?ml|json|toml|ini|db|log)|_files)",
     re.IGNORECASE,
 )
@@ -86,9 +87,11 @@ class Layout:
         self._lesson_of = lesson_of
         self._lessons = lessons
         self._is_known = functools.cache(is_known)
+        self._naming_words = functools.cache(self._find_naming_words)
         spellings = [r"[\W_]*".join(map(re.escape, lesson.split("_"))) for lesson in lessons]
         any_lesson = "|".join(sorted(spellings, key=len, reverse=True))
         self._lesson_name = re.compile(rf"(?<![^\W_])({any_lesson})(?![^\W_])", re.IGNORECASE)
+        self._lesson_words = set(_words(" ".join(lessons)))
         self.notes: list[str] = []
         self.senders = platform_senders(lesson_of, self.notes)
         self._platform_places = {senders[0].place for senders in self.senders.values()}
@@ -137,7 +140,6 @@ class Layout:
     def _read_class(self, folder: Folder, owner: str) -> None:
         """`owner` gets the files that name no one, as in a learner's own folder."""
         in_use = [inner for inner in folder.folders.values() if self._has_notebooks(inner)]
-        has_students = folder.parts in self._platform_places
         for inner in in_use:
             canvas = self._canvas(inner.parts[-1]) if inner.is_zip else None
             if canvas:
@@ -146,32 +148,47 @@ class Layout:
                 names_no_one = self._is_part_of_course(inner.name, in_use)
                 self._read_class(inner, owner if names_no_one else inner.name)
                 self._note_class(inner)
-                continue
             else:
                 name = self._loose_name(inner.name, folder, owner) if inner.is_zip else inner.name
                 self._give(inner, _plain(name, folder, is_guess=inner.is_zip))
-            has_students = True
+                if len(in_use) == 1:
+                    self._note_one_student(inner)
+        for file in folder.files:
+            if file.is_notebook:
+                self.senders[file] = [self._loose_sender(file, folder, owner)]
+        self._read_other_files(folder, owner)
 
-        loose = {file: self._loose_sender(file, folder, owner) for file in folder.files}
-        for file, sender in loose.items():
-            has_students |= file.is_notebook and sender.student.name != owner
-        for file, sender in loose.items():
-            might_be = self._might_be_hand_in(file.parts[-1], sender, has_students)
-            if file.is_notebook or (might_be and sender.student.name != owner):
+    def _read_other_files(self, folder: Folder, owner: str) -> None:
+        """A file that is no notebook, or a folder with none, may be all that a student sent."""
+        senders = [sender for found in self.senders.values() for sender in found]
+        classmates = {s.student.name for s in senders if s.place == folder.parts} - {owner}
+        for file in folder.files:
+            if file.is_notebook:
+                continue
+            sender = self._loose_sender(file, folder, owner)
+            name = sender.student.name
+            if name != owner and self._might_be_hand_in(file.parts[-1], sender, classmates):
                 self.senders[file] = [sender]
         for inner in folder.folders.values():
-            sender = _plain(inner.name, folder)
             is_output = any(file.parts[-1] == "grades.csv" for file in inner.files)
-            if inner in in_use or is_output:
+            if self._has_notebooks(inner) or is_output:
                 continue
-            if self._might_be_hand_in(inner.name, sender, has_students):
+            sender = _plain(inner.name, folder)
+            is_a_week = _PART_OF_COURSE.fullmatch(inner.name)
+            if self._might_be_hand_in(inner.name, sender, classmates) and not is_a_week:
                 self._give(inner, sender)
 
-    def _might_be_hand_in(self, name: str, sender: Sender, has_students: bool) -> bool:
-        """For a file that is no notebook, or a folder that holds none."""
-        if sender.student.id or self._is_known(sender.student.name):
+    def _might_be_hand_in(self, path_name: str, sender: Sender, classmates: set[str]) -> bool:
+        name = sender.student.name
+        if sender.student.id or name in classmates or self._is_known(name):
             return True
-        return has_students and not _NOT_A_HAND_IN.fullmatch(name)
+        if not classmates or _NOT_A_HAND_IN.fullmatch(path_name):
+            return False
+        if not sender.is_guess:
+            return True
+        words = self._naming_words(name)  # ann_report.pdf is from ann, if she has a notebook
+        is_a_classmates = any(words == self._naming_words(other) for other in classmates)
+        return name.isdecimal() or (bool(words) and not is_a_classmates)
 
     def _is_class(self, folder: Folder, parent: Folder, siblings: list[Folder]) -> bool:
         """The siblings include the folder itself."""
@@ -199,7 +216,8 @@ class Layout:
             return True
         has_own_notebooks = any(file.is_notebook for file in folder.files)
         in_use = sum(self._has_notebooks(inner) for inner in folder.folders.values())
-        return parent.is_zip and not has_own_notebooks and in_use > 1
+        is_all_folders = in_use > 1 and not has_own_notebooks
+        return parent.is_zip and (is_all_folders or len(self._names(folder)) > 1)
 
     def _is_surely_a_class(self, folder: Folder) -> bool:
         canvas = [sender.student for sender in map(self._canvas, folder.file_names()) if sender]
@@ -232,7 +250,7 @@ class Layout:
                     by_lesson[lesson][words] = self._without_lesson(name)
         return list(max(by_lesson.values(), key=len, default={}).values())
 
-    def _naming_words(self, name: str, but_for: str = "") -> tuple[str, ...]:
+    def _find_naming_words(self, name: str, but_for: str = "") -> tuple[str, ...]:
         """The words that might name a person: none in "04_hyperplanes final v2"."""
         name = _DATE_OR_TIME.sub("", self._without_lesson(name))
         known = _words(but_for)
@@ -240,6 +258,7 @@ class Layout:
         if len(words) == 2 and words[0].isalpha() and len(words[0]) == 1 and words[0] != "v":
             return tuple(words)  # a user name such as s01
         words = [word for word in words if not _ABOUT_WORK.fullmatch(word)]
+        words = [word for word in words if word.isdecimal() or word not in self._lesson_words]
         are_small_numbers = all(word.isdecimal() and len(word) < 3 for word in words)
         return () if are_small_numbers else tuple(words)
 
@@ -248,6 +267,8 @@ class Layout:
 
     def _is_part_of_course(self, name: str, siblings: list[Folder]) -> bool:
         if _PART_OF_COURSE.fullmatch(name) or self._lesson_name.fullmatch(name):
+            return True
+        if _DATE_OR_TIME.fullmatch(name):
             return True
         return all(_SHORT_PART.fullmatch(sibling.name) for sibling in siblings)
 
@@ -260,7 +281,7 @@ class Layout:
 
     def _loose_name(self, stem: str, folder: Folder, owner: str) -> str:
         name = self._without_lesson(stem)
-        if name.isdecimal() or self._naming_words(name):
+        if self._could_name_someone(name):
             return name
         is_at_the_top = not folder.parts
         return stem if is_at_the_top and name == stem != "" else owner
@@ -291,6 +312,21 @@ class Layout:
             self.notes.append(
                 f"Assumed that {path} is not a student, and holds the work of {listed(names, 3)}."
             )
+
+    def _note_one_student(self, folder: Folder) -> None:
+        """A folder that has no other beside it could as well be a small class."""
+        inside = [_stem(file.parts[-1]) for file in folder.files if self._lesson_of[file]]
+        inside += [inner.name for inner in folder.folders.values() if self._lessons_in(inner)]
+        names = {self._without_lesson(name) for name in inside}
+        names = {name for name in names if self._could_name_someone(name)}
+        if len(names) > 1 and not self._is_known(folder.name):
+            self.notes.append(
+                f"Assumed that {'/'.join(folder.parts)} is one student's. If "
+                f"{listed(sorted(names), 3)} are students, grade it alone, with a new --out."
+            )
+
+    def _could_name_someone(self, name: str) -> bool:
+        return name.isdecimal() or bool(self._naming_words(name))
 
     def _split_crowds(self) -> None:
         """The last guard, for any layout: a class must not become one student's attempts."""

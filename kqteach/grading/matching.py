@@ -81,6 +81,8 @@ class ClassList:
         named = self._named(student)
         if named:
             return named
+        if student.platform == CANVAS and not student.full_name:  # anonymous
+            return []
         label = student.full_name or student.name
         words = set(_plain_words(label))
         ids = {fold(text) for text in (student.id, label, *re.findall(r"\d{4,}", label)) if text}
@@ -155,7 +157,7 @@ class ClassList:
 
 
 def about_matches(matches: dict[Student, Match], class_list: ClassList) -> list[str]:
-    """A sentence for each stranger, and one for all who were matched by name."""
+    """A sentence for each near match, one for other strangers, and one for matches by name."""
     notes = []
     by_name = sorted({student.name for student, match in matches.items() if match.by_name})
     if by_name:
@@ -163,12 +165,21 @@ def about_matches(matches: dict[Student, Match], class_list: ClassList) -> list[
             "Matched by their exact names, since the roster has other ids than their hand-ins: "
             f"{listed(by_name, 3)}."
         )
-    for student, match in matches.items():
-        if match.person is None:
-            near = [with_id(person.student) for person in class_list.near(student)]
-            hint = f" It might be {listed(near, 3, 'or')}, which was not assumed." if near else ""
-            notes.append(f"{with_id(student)} is not on the roster.{hint}")
-    return list(dict.fromkeys(notes))
+    strangers = {with_id(s): s for s, match in matches.items() if match.person is None}
+    unlike_anyone = []
+    for label, student in strangers.items():
+        near = [with_id(person.student) for person in class_list.near(student)]
+        if near:
+            notes.append(
+                f"{label} is not on the roster. It might be {listed(near, 3, 'or')}, which was "
+                "not assumed."
+            )
+        else:
+            unlike_anyone.append(label)
+    if unlike_anyone:
+        verb = "is" if len(unlike_anyone) == 1 else "are"
+        notes.append(f"{listed(unlike_anyone, 20)} {verb} not on the roster.")
+    return notes
 
 
 def with_id(student: Student) -> str:

@@ -28,7 +28,7 @@ class KnownStudents:
     def knew(self, name: str) -> bool:
         return self.knows(name) or self._earlier.knows(name)
 
-    def settle(self, results: list[Result], notes: list[str]) -> list[Student]:
+    def settle(self, results: list[Result], notes: list[str] | None = None) -> list[Student]:
         """Set `who` on each result. Return everyone on the roster, under these same names."""
         hand_ins = [(result.who, result.lesson) for result in results]
         on_roster = self._roster.match(hand_ins)
@@ -61,7 +61,7 @@ class KnownStudents:
             result.who = replace(result.who, name=names[someone], roster_id=roster_id)
             if people and someone not in people:
                 result.remarks.append(STRANGER)
-        if people:
+        if people and notes is not None:
             reported = {
                 replace(sender, name=names[identity[sender]]): match
                 for sender, match in on_roster.items()

@@ -26,7 +26,7 @@ def in_own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def week(tmp_path):
+def week(tmp_path, shared_masters):
     def grade(name, files, *by_hand, roster=None):
         """Each mark by hand is a student, a lesson and its total."""
         write(tmp_path / f"{name}-in", handed_in(*files))

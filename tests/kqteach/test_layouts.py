@@ -75,6 +75,12 @@ LAYOUTS = {
     "a folder for late work": (each("{}/a.ipynb", "ann", "bo", "late/cy"), "ann,bo,cy"),
     "Moodle's weeks": ([f"x/{in_moodle('Ann', 1)}", f"y/{in_moodle('Ann', 7)}*"], "Ann,Ann"),
     "a shared drive": (each("SVM work/{}.ipynb", "Ann Lee", "Bo Kim"), "Ann Lee,Bo Kim"),
+    "dates": (["2026-10-01/ann/a.ipynb", "2026-10-08/ann/a.ipynb*"], "ann,ann"),
+    "titles": (["ann/Problem Set One.ipynb", "ann/Support Vectors.ipynb"], "ann,ann"),
+    "files that are no one's work": (
+        ["ann.ipynb", "ann_report.pdf", "helpers.py", "week1.pdf", "venv/x.py"],
+        "ann",
+    ),
     "ids and lessons": (each(f"{{}}_{A}.ipynb", "12345", "00123"), "00123,12345"),
     "names and lessons": ([f"ann_12345_{A}.ipynb", f"{A} - Bo Kim (1).ipynb"], "Bo Kim,ann"),
     "anonymous Canvas": (
@@ -142,6 +148,12 @@ def test_a_zip_reads_as_its_folder_does(intake, layout):
 def test_what_was_assumed_is_said(intake):
     (finding,) = intake(*LAYOUTS["a shared drive"][0]).findings
     assert "SVM work is not a student, and holds the work of Ann Lee and Bo Kim" in finding
+
+
+def test_two_plain_names_are_students_in_a_zip_and_are_asked_about_in_a_folder(intake):
+    names = each("Shared/{}.ipynb", "ann", "李明")
+    assert "Shared is one student's. If ann and 李明 are students" in intake(*names).findings[0]
+    assert students(intake(*names, as_zip=True)) == ["ann", "李明"]
 
 
 def test_an_id_from_gradescope_stays_text(intake):

@@ -60,7 +60,7 @@ def test_a_list_that_cannot_be_trusted_is_refused(tmp_path, text, message):
 
 
 @pytest.fixture
-def grade(tmp_path):
+def grade(tmp_path, shared_masters):
     """Each call grades another source into the same folder."""
 
     def run(roster, *names, only=None, options=()):
