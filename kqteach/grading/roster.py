@@ -67,13 +67,19 @@ def read_roster(path: Path) -> Roster:
 
 
 def _canvas(path: Path, rows: list[Row]) -> Roster | None:
+    has_points = any("points possible" in map(fold, row.cells) for row in rows[1:10])
     for header in rows[:10]:
         headings = [fold(cell) for cell in header.cells]
         starts_so = headings[:2] == ["student", "id"]
         starts_so |= headings[:3] == ["lastname", "firstname", "id"]
-        if starts_so and "section" in headings:
+        if starts_so and "section" in headings and (has_points or "sis login id" in headings):
             break
     else:
+        if has_points:
+            raise ValueError(
+                f"{path} is like Canvas's gradebook, but its columns do not run from Student and "
+                "ID to Section. Export the file again."
+            )
         return None
     people, points = [], None
     name_columns = headings.index("id")

@@ -36,6 +36,11 @@ def test_a_plain_list_as_people_save_it(tmp_path, content):
     assert people(write(tmp_path, {"a.csv": content}) / "a.csv") == CLASS
 
 
+def test_headings_alone_do_not_make_it_a_canvas_export(tmp_path):
+    path = write(tmp_path, {"a.csv": b"Student,ID,Section\nAnn,1,A"}) / "a.csv"
+    assert read_roster(path).platform == ""
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in ["Name", "ID"], CLASS[0], ["Bo Kim", 12]:
@@ -51,6 +56,7 @@ def test_a_workbook(tmp_path):
         ("name\nAnn\nAnn", "rows 2 and 3: both are Ann"),
         ("name,id\nAnn,1.23457E+11", "row 2: a spreadsheet has rounded"),
         ("name,id", "no students"),
+        ("ID,Student,Section\n,Points Possible,\n1,Ann,A", "like Canvas's gradebook"),
         ("wer,was\nAnn,1", "Cannot tell which columns"),
     ],
 )
