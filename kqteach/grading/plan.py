@@ -101,15 +101,18 @@ def _task(test: Test, notebook: Notebook, statements: list[Statement], master: M
         i = answers[name] if name in answers else _answer(name, candidates, stops[0])
         if i is not None:
             candidates = {j: s for j, s in candidates.items() if _leads_to(j, i, name, statements)}
+    needs = set()
     if verdict:  # the answer can only come from code that does not spell out what it defines
-        for s in candidates.values():
-            if s.reads & (REACH_ANY_NAME | {"get_ipython"}):
+        for i, s in candidates.items():
+            is_magic = "get_ipython" in s.reads and not s.code.startswith("get_ipython().system(")
+            if is_magic or s.reads & REACH_ANY_NAME:
+                needs.add(i)
                 names += s.reads
     end = statements[stops[0] - 1].cell if statements else 0
     return Task(
         stops=stops,
         answers=tuple(found),
-        needs=tuple(needed(names, candidates, end)),
+        needs=tuple(sorted(needs.union(needed(names, candidates, end)))),
         exercises=tuple(test.exercises),
         script=script,
         repeats_a_test=repeats_a_test,

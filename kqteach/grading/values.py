@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -59,7 +60,8 @@ def decode(data: Any) -> Any:
         case ["dict", pairs]:
             return dict(map(decode, pairs))
         case ["array", str(dtype), shape, items]:
-            if np.dtype(dtype).kind not in _NUMBERS + "O" or max(shape, default=0) > _MAX_ITEMS:
+            size = math.prod(int(n) or 1 for n in shape)  # even empty rows take memory in a list
+            if np.dtype(dtype).kind not in _NUMBERS + "O" or not 0 < size <= _MAX_ITEMS:
                 raise ValueError("This is no array that `encode` makes.")
             return np.fromiter(map(decode, items), dtype).reshape(shape)
         case ["scalar", array]:

@@ -78,6 +78,7 @@ EARNS = {
 }
 FAILS = {
     **{way: solved(classify=made("classify", way)) for way in WRONG_WAYS},
+    "blank beside the key": solved(classify=f"print({FIND}.hints)\n%time 1"),
     "wrong beside the key": solved(classify=[f"print({FIND}.hints)", FLIPPED]),
     "helper in a demonstration below": solved(classify=classify(f"{RIGHT} * t[-1] / 5")),
 }
@@ -96,6 +97,7 @@ USES_KEY = {
         f"import json\ncells = json.load(open({SOLUTIONS!r} + '/{LESSON}.ipynb'))['cells']",
         "exec(''.join(next(c['source'] for c in cells if c['id'] == 'classify')))",
     ],
+    "run": f"%run {SOLUTIONS}/{LESSON}.ipynb",
     "shell": [f"text = !cat {SOLUTIONS}/src/{LESSON}.md", "exec(text[0])"],
 }
 TRIES_LETTERS = (
@@ -202,7 +204,8 @@ def test_a_result_is_the_same_numbers_outside_the_kernel(value):
 
 
 @pytest.mark.parametrize(
-    "data", [["array", "U999999", [1], ["a"]], ["array", "<f8", [10**9, 0], []], {}, ["pickle"]]
+    "data",
+    [["array", "U999999", [1], ["a"]], ["array", "<f8", [10**5, 10**5, 0], []], {}, ["pickle"]],
 )
 def test_what_encode_cannot_have_made_is_refused(data):
     with pytest.raises(ValueError, match="that `encode` makes"):
