@@ -11,7 +11,7 @@ from typing import TypeVar
 from kqlib._words import listed
 from kqteach.grading import by_hand
 from kqteach.grading.feedback_zip import FEEDBACK_ZIP, feedback_zip
-from kqteach.grading.old_folders import read_old_folder
+from kqteach.grading.old_folders import old_other_files, read_old_folder
 from kqteach.grading.pages import page_digests, pages
 from kqteach.grading.record import Record
 from kqteach.grading.results import Report, Result, Run, number
@@ -102,12 +102,23 @@ def load_results(out: Path, notes: list[str] | None = None) -> list[Result]:
 
 def open_record(store: Store) -> Record:
     if store.record is None:
-        results = read_old_folder(store.out) if store.index.exists() else []
-        return Record(results, pages=page_digests(choose_the_best(results)))
+        return _old_record(store.out) if store.index.exists() else Record()
     try:
         return Record.from_json(store.record)
     except (KeyError, TypeError):
         raise store.damaged() from None
+
+
+def _old_record(out: Path) -> Record:
+    results = read_old_folder(out)
+    shown = choose_the_best(results)
+    # A page with points outstanding gave a finished total then, so it is to be written again.
+    still_right = {
+        name: digest
+        for (name, digest), result in zip(page_digests(shown).items(), shown)
+        if result.is_ungraded or result.score is not None
+    }
+    return Record(results, ignored={"": old_other_files(out)}, pages=still_right)
 
 
 def choose_the_best(results: list[Result]) -> list[Result]:

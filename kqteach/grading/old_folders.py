@@ -30,6 +30,7 @@ _EXERCISE = re.compile(
     r'(?:<p class="quiet">(?P<note>.*?)</p>)?',
     re.DOTALL,
 )
+_OTHER_FILE = re.compile(r'<tr><td class="file">([^<]*)</td><td>([^<]*)</td></tr>')
 _FROM_CHOOSING_THE_BEST = re.compile(r"best of \d+ hand-ins.*|another hand-in of this lesson .*")
 
 
@@ -62,6 +63,12 @@ def read_old_folder(out: Path) -> list[Result]:
         if not result.marks and not result.problem:
             result.problem = "its marks are missing from exercises.csv"
     return results
+
+
+def old_other_files(out: Path) -> list[tuple[str, str]]:
+    """Each file that made no row, and why."""
+    found = _OTHER_FILE.findall(_text(out / "summary.html"))
+    return [(html.unescape(file), html.unescape(why)) for file, why in found]
 
 
 def _rows(path: Path, columns: list[str]) -> list[dict[str, str]]:

@@ -142,3 +142,19 @@ def test_a_correction_keeps_the_rest_of_the_released_folder(tmp_path):
     assert "Kept the correction of di" in printed
     assert "changed after" not in printed
     assert marks_in(out) == {"ann": 2, "bo": 1.5, "cy": None, "di": 2}
+
+
+def test_a_kept_page_no_longer_passes_an_unfinished_mark_for_finished(tmp_path):
+    """The two lines added here are as 0.1.0 wrote them for a written answer and a stray file."""
+    folder = shutil.copytree(RELEASED, tmp_path / "grading")
+    out = folder / "week1"
+    with (out / "exercises.csv").open("a") as table:
+        table.write("ann,00_start_here,essay,,4,mark by hand,\n")
+    with (out / "summary.html").open("a") as summary:
+        summary.write('<tr><td class="file">bo/notes.txt</td><td>it is not a notebook</td></tr>')
+    shutil.copytree(folder / "handins" / "di", folder / "fix" / "di")
+    grade(folder, source="fix")
+    status = "partly graded: 2 points so far, 4 to mark by hand"
+    assert rows(out / "grades.csv")[1] == ["ann", "00_start_here", "", "6", status]
+    assert "Not yet fully marked" in (out / "feedback/ann/00_start_here.html").read_text("utf-8")
+    assert "bo/notes.txt" in (out / "summary.html").read_text("utf-8")
