@@ -119,6 +119,25 @@ def as_errors(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Arr
     return cells
 
 
+def as_weights(given: ArrayLike | None, n: int, name: str) -> Array:
+    """Return n weights. With none given, they are all 1."""
+    try:
+        weights = np.asarray(1 if given is None else given, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers, not {given!r:.60}.") from None
+    if weights.shape not in [(), (n,)]:
+        raise ValueError(f"{name} must be {n} numbers, but its shape is {weights.shape}.")
+    weights = np.broadcast_to(weights, n)
+    usable = (weights >= 0) & (weights < 1e100)
+    if not usable.all():
+        i = usable.argmin()
+        raise ValueError(
+            f"{name} is {weights[i]} at position {i} (counting from 0). A weight cannot be "
+            "negative, missing or infinite. Use 0 to leave a point out."
+        )
+    return weights
+
+
 def require_positive(name: str, value: object, *, or_infinite: bool = False) -> None:
     """Raise unless value is a number above zero."""
     if not (isinstance(value, Real) and float(value) > 0 and (or_infinite or math.isfinite(value))):
@@ -153,12 +172,15 @@ def _sorted_classes(
         raise ValueError(
             f"{table} has {n} rows but y has {len(labels)} labels. Give one label per row."
         )
-    for row, label in enumerate(np.asarray(y, dtype=object).ravel()):
-        if _is_missing(label):
-            raise ValueError(
-                f"y holds no usable label at row {row} (counting from 0): it is NaN, infinite or "
-                "missing. Fill it in, or leave that row out."
-            )
+    if labels.dtype.kind in "biuf":
+        missing = ~np.isfinite(labels)
+    else:  # look at y itself: among text, NumPy has turned a NaN into "nan"
+        missing = np.array([_is_missing(label) for label in np.asarray(y, dtype=object).ravel()])
+    if missing.any():
+        raise ValueError(
+            f"y holds no usable label at row {missing.argmax()} (counting from 0): it is NaN, "
+            "infinite or missing. Fill it in, or leave that row out."
+        )
     try:
         classes, index, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     except TypeError:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, Self
 
@@ -10,13 +11,13 @@ from cvxopt import matrix, solvers
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from kqlib._inputs import SVM_WRAPPERS, Array, as_labels, as_points, require_positive
+from kqlib._inputs import SVM_WRAPPERS, Array, as_labels, as_points, as_weights, require_positive
 from kqlib._numerics import (
     DualProblem,
     NotSeparableError,
-    Solution,
     is_precomputed,
     valid_gram_matrix,
 )
@@ -76,8 +77,9 @@ class SVM(ClassifierMixin, BaseEstimator):
 
         f(x) = w·φ(x) + b = Σᵢ αᵢ yᵢ k(xᵢ, x) + b
 
-    It takes up to 10,000 points, or up to a million with few features and a linear or polynomial
-    kernel. A fit that cannot reach that accuracy warns or raises.
+    It takes up to 50,000 points, or up to a million with few features and a linear or polynomial
+    kernel, or 10,000 with a kernel of your own.
+    A fit that cannot reach that accuracy warns or raises.
 
     Parameters
     ----------
@@ -89,16 +91,22 @@ class SVM(ClassifierMixin, BaseEstimator):
     warm_start : bool
         Start from the last fit's α if the number of points is the same. The model is just as
         exact, and comes much sooner after a small change, such as one point moved.
+    class_weight : None, "balanced", or a dict from labels to weights
+        A point of weight u pays C·u for its slack, as if it were there u times. "balanced" gives
+        both classes the same total weight, which keeps a rare class from being ignored.
+    solver : "auto" or "qp"
+        "qp" always goes through cvxopt. "auto" does so for small problems and those with few
+        features, and takes a quicker way for the rest. Both give the same model.
 
     Attributes
     ----------
     classes_ : the two labels in sort order. The second is y = +1.
-    alpha_ : one multiplier per training point, from 0 to C, exactly 0 off the support.
+    alpha_ : one multiplier per training point, from 0 to C·weight, exactly 0 off the support.
     support_, support_vectors_ : the indices with α > 0, and those rows of X.
     intercept_ : b.
     coef_ : w, of shape (d,). Linear kernel only.
     margin_ : the full width 2/‖w‖. Infinite when w = 0.
-    slack_ : ξ, one per training point, exactly 0 where α < C.
+    slack_ : ξ, one per training point, exactly 0 where α is below its cap.
     kkt_residual_ : the worst breach of an optimality condition, in units of f.
 
     Examples
@@ -108,17 +116,29 @@ class SVM(ClassifierMixin, BaseEstimator):
     (array([0, 1]), 2.0, ['yes'])
     """
 
+    # A model that was pickled before these settings existed gets them from the class.
+    class_weight: Mapping[Any, float] | str | None = None
+    solver = "auto"
+
     def __init__(
-        self, kernel: Kernel | str = Linear(), C: float = 1.0, warm_start: bool = False
+        self,
+        kernel: Kernel | str = Linear(),
+        C: float = 1.0,
+        warm_start: bool = False,
+        class_weight: Mapping[Any, float] | str | None = None,
+        solver: str = "auto",
     ) -> None:
         self.kernel = kernel
         self.C = C
         self.warm_start = warm_start
+        self.class_weight = class_weight
+        self.solver = solver
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from points X of shape (n, d) and their n labels."""
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from points X of shape (n, d) and their n labels. A weight of 2 counts as twice."""
         X, y = self._training_data(X, y)  # checked, and with y as ±1
-        problem = DualProblem(X, y, self.kernel, self.C, self._fit_to_start_from())
+        weights = self._weights(y, sample_weight)  # all 1, unless you ask otherwise
+        problem = self._dual_problem(X, y, weights)  # 0 ≤ αᵢ ≤ C·weightᵢ
 
         # Up to 70 points go to cvxopt just as in the lessons, unless K or C is huge or tiny.
         alpha = None
@@ -129,16 +149,16 @@ class SVM(ClassifierMixin, BaseEstimator):
         # cvxopt stops just short of the optimum, but shows which points are free (0 < αᵢ < C).
         # For those, f(xᵢ) = yᵢ is a linear system. Solve it, and move any point that then breaks
         # a KKT condition to the right group, until none does. Given no alpha, this starts from
-        # the last fit, or from the same QP in a form that suits large or badly scaled data.
+        # the last fit, or by a method that suits large or badly scaled data.
         solution = problem.solve_exactly(start=alpha)
 
         self.alpha_ = solution.alpha.copy()
-        self.support_ = solution.support  # the indices with α > 0
+        self.support_ = np.flatnonzero(self.alpha_ > 0)
         self.support_vectors_ = X[self.support_]
         self.intercept_ = solution.b  # from the free points, or midway in its range if none is
         self.margin_ = 2 / solution.w_norm if solution.w_norm else math.inf  # ‖w‖² = αᵀPα
         hinge_loss = np.maximum(0, 1 - y * solution.decision)  # `decision` holds each f(xᵢ)
-        self.slack_ = np.where(self.alpha_ == self.C, hinge_loss, 0.0)  # ξ is 0 unless α = C
+        self.slack_ = np.where(self.alpha_ == problem.caps, hinge_loss, 0.0)  # ξ > 0 needs α = C
         self.kkt_residual_ = solution.kkt_residual  # the most by which any yᵢf(xᵢ) breaks KKT
         self._solution = solution
         self._linear = type(self.kernel) is Linear  # only then is there a `coef_`
@@ -182,14 +202,43 @@ class SVM(ClassifierMixin, BaseEstimator):
         require_positive("C", self.C, or_infinite=True)
         points = self._points(X, reset=True)
         self.classes_, signs = as_labels(y, len(points), for_more_classes=SVM_WRAPPERS)
-        column_or_1d(y, warn=True)  # scikit-learn expects a warning for a column of labels
+        if np.asarray(y).ndim == 2:
+            column_or_1d(y, warn=True)  # scikit-learn expects a warning for a column of labels
         if is_precomputed(self.kernel) and np.asarray(X).dtype == np.float32:
             points = np.asarray(X)  # Mercer's test must know how coarsely K was rounded
         return points, signs
 
-    def _fit_to_start_from(self) -> Solution | None:
-        """With `warm_start`, the solution of the last fit, if there was one."""
-        return getattr(self, "_solution", None) if self.warm_start else None
+    def _weights(self, y: Array, sample_weight: ArrayLike | None) -> Array:
+        """Each point's weight: its own, times that of its class."""
+        weights = as_weights(sample_weight, len(y), "sample_weight")
+        balanced = isinstance(self.class_weight, str) and self.class_weight == "balanced"
+        class_index = (y > 0).astype(int)
+        if isinstance(self.class_weight, Mapping):
+            given = dict(self.class_weight)
+            factors = compute_class_weight(given, classes=self.classes_, y=self.classes_)
+            weights = weights * as_weights(factors, 2, "class_weight")[class_index]
+        elif self.class_weight is not None and not balanced:
+            raise ValueError(
+                "class_weight must be None, 'balanced', or a dict from labels to weights, "
+                f"not {self.class_weight!r}."
+            )
+        totals = np.bincount(class_index, weights)
+        if not totals.all():
+            raise ValueError(
+                f"Every point of the class {self.classes_[totals.argmin()]} has a weight of zero, "
+                "so only one class is left. Give some point of each class a weight above zero."
+            )
+        if balanced:
+            weights = weights * (totals.mean() / totals)[class_index]
+        return weights
+
+    def _dual_problem(self, X: Array, y: Array, weights: Array) -> DualProblem:
+        if self.solver not in ("auto", "qp"):
+            raise ValueError(f"solver must be 'auto' or 'qp', not {self.solver!r}.")
+        always_cvxopt = self.solver == "qp"
+        may_resume = self.warm_start and not always_cvxopt
+        last_fit = getattr(self, "_solution", None) if may_resume else None
+        return DualProblem(X, y, self.kernel, self.C, weights, last_fit, always_cvxopt)
 
     def _points(self, X: ArrayLike, reset: bool) -> Array:
         points = as_points(X)

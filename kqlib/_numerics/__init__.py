@@ -30,7 +30,7 @@ from kqlib._numerics.ranges.taylor import Ratio
 from kqlib._numerics.separation.decide import TRUSTED_SHARE, HullsMeet, separating_weights
 from kqlib._numerics.separation.hull import as_typed
 from kqlib._numerics.separation.monomials import Monomials
-from kqlib._numerics.solver.problem import DualProblem, NotSeparableError, Solution
+from kqlib._numerics.solver.problem import DualProblem, NotSeparableError
 
 __all__ = [
     "MAX_POINTS",
@@ -47,7 +47,6 @@ __all__ = [
     "PointsGram",
     "Ratio",
     "Search",
-    "Solution",
     "StoredGram",
     "Structured",
     "as_typed",

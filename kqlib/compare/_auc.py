@@ -42,7 +42,8 @@ def cross_validate(contest: Contest, seed: int | None) -> tuple[pd.DataFrame, li
         kernel = contest.kernels[name]
         with blaming(name):
             C = _default_C(Z[train], y[train], kernel)
-            svm = SVM(kernel, C).fit(Z[train], y[train])
+            # Unbalanced, an SVM may well ignore a rare class: w = 0, and all its scores are equal.
+            svm = SVM(kernel, C, class_weight="balanced").fit(Z[train], y[train])
             auc[name].append(roc_auc_score(y[test], scores_of(svm, Z[test])))
     return pd.DataFrame(auc).rename_axis("fold"), notes
 

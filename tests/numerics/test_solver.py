@@ -9,14 +9,16 @@ import cvxopt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_diabetes
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from tqdm import tqdm
 
 import kqlib as kq
-from kqlib._numerics.solver import problem
+from kqlib._numerics.solver import active_set, matrix, pivoting, problem, rows
+from kqlib._numerics.solver.limits import DistinctPoints
 from kqlib._numerics.solver.matrix import Budget
 from kqlib._numerics.solver.space import space_of
-from kqlib._numerics.solver.start import cold_start
+from kqlib._numerics.solver.start import start_from_cvxopt
 
 KERNELS = [kq.Linear(), kq.Polynomial(3), kq.Gaussian(1)]
 
@@ -67,20 +69,106 @@ def qp_sizes(monkeypatch):
     ids=["features", "expanded", "wide", "unexpanded", "low rank", "few vectors", "all vectors"],
 )
 @pytest.mark.parametrize("C", [1e-4, 10])
-def test_every_route_reaches_the_optimum_from_cvxopt(n, d, gap, kernel, C, qp_sizes):
+@pytest.mark.parametrize("solver", ["auto", "qp"])
+def test_every_route_reaches_the_optimum(n, d, gap, kernel, C, solver, qp_sizes):
     X, y = clouds(n, d, gap)
-    svm = kq.SVM(kernel, C).fit(X, y)
-    assert qp_sizes
+    svm = kq.SVM(kernel, C, solver=solver).fit(X, y)
+    is_for_cvxopt = solver == "qp" or n <= 70 or (d == 2 and not isinstance(kernel, kq.Gaussian))
+    assert bool(qp_sizes) == is_for_cvxopt
     assert_optimal(svm, X, y)
     assert_f_is_the_kernel_sum(svm, X, y)
+
+
+@pytest.mark.parametrize(("n", "d"), [(200, 20), (600, 2), (3000, 20)])
+def test_if_pivoting_does_not_end_another_method_takes_over(n, d, qp_sizes, monkeypatch):
+    monkeypatch.setattr(pivoting, "_MAX_STEPS", 3)
+    X, y = clouds(n, d, gap=6)
+    assert_optimal(kq.SVM(kq.Gaussian(d), 10).fit(X, y), X, y)
+    assert qp_sizes == ([n] if n < 3000 else [])
+
+
+def test_many_points_in_the_plane_go_to_cvxopt_as_a_few_features(qp_sizes):
+    X, y = kq.data.moons(3000)
+    assert_optimal(kq.SVM(kq.Gaussian(2)).fit(X, y), X, y)
+    assert qp_sizes == [3000]
+
+
+def test_only_the_rows_near_the_margin_are_computed(monkeypatch):
+    computed, profile = [], kq.Gaussian.profile
+    monkeypatch.setattr(
+        kq.Gaussian, "profile", lambda k, s: computed.append(len(s)) or profile(k, s)
+    )
+    X, y = clouds(12_000, 10, gap=6)
+    svm = kq.SVM(kq.Gaussian(3), 10).fit(X, y)
+    assert len(svm.support_) <= sum(computed) < 1000
+    assert_optimal(svm, X, y)
+
+
+def test_with_room_for_too_few_rows_the_fit_is_the_same(monkeypatch):
+    X, y = clouds(500, 6, gap=2)
+    expected = kq.SVM(kq.Gaussian(3)).fit(X, y)
+    assert len(expected.support_) > 150
+    monkeypatch.setattr(rows, "_MAX_STORED_VALUES", 150 * 500)
+    assert_allclose(kq.SVM(kq.Gaussian(3)).fit(X, y).alpha_, expected.alpha_, atol=1e-9)
+
+
+def test_a_path_of_C_with_warm_start_gives_the_cold_fits(qp_sizes):
+    X, y = clouds(300, 8, gap=2)
+    warm = kq.SVM(kq.Gaussian(2), warm_start=True)
+    for C in 0.01, 0.1, 1, 100, 1e4, math.inf, 3, 0.02:
+        scores = kq.SVM(kq.Gaussian(2), C).fit(X, y).decision_function(X)
+        assert_allclose(warm.set_params(C=C).fit(X, y).decision_function(X), scores, atol=1e-6)
+    assert not qp_sizes
+    warm.set_params(solver="qp").fit(X, y)
+    assert qp_sizes == [300]
+
+
+@pytest.fixture
+def decimal_steps(monkeypatch):
+    """An entry for each step that is taken in decimals: those are what takes minutes."""
+    steps, advance = [], active_set._ActiveSet._advance
+
+    def spy(method, *arguments):
+        if method.K.precision.digits:
+            steps.append(method.K.precision.digits)
+        return advance(method, *arguments)
+
+    monkeypatch.setattr(active_set._ActiveSet, "_advance", spy)
+    return steps
+
+
+@pytest.mark.parametrize("C", [100, 1e4])
+def test_unscaled_diabetes_data_take_few_steps_in_decimals(C, decimal_steps):
+    X, progression = load_diabetes(return_X_y=True, scaled=False)
+    y = np.where(progression > np.median(progression), 1, -1)
+    assert_optimal(kq.SVM(kq.Polynomial(2), C).fit(X, y), X, y)
+    assert 0 < len(decimal_steps) < 10
+
+
+@pytest.mark.parametrize(("n", "d"), [(600, 6), (5000, 4), (1000, 9)])
+def test_repeated_rows_in_both_classes_need_no_decimals_for_a_huge_C(n, d, decimal_steps):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (n, d))
+    y = np.where(X.sum(axis=1) + rng.normal(size=n) > d / 2, 1, -1)
+    assert_optimal(kq.SVM(kq.Gaussian(1), 1e6).fit(X, y), X, y)
+    assert not decimal_steps
+
+
+def test_a_long_walk_in_decimals_is_cut_short_with_advice(monkeypatch, decimal_steps):
+    monkeypatch.setattr(matrix, "_FEW_SECONDS", 1e7)
+    monkeypatch.setattr(problem, "start_from_cvxopt", lambda K, limits: np.zeros(len(limits.y)))
+    X, y = kq.data.moons(200)
+    with pytest.raises(ValueError, match="Standardise the features"):
+        kq.SVM(kq.Polynomial(3)).fit(X * [1e5, 50], y)
+    assert 10 <= len(decimal_steps) < 20
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_cvxopt_alone_comes_close(kernel):
     """The active-set method would mend a wrong QP, so look at the QP's own answer."""
     X, y = kq.data.moons()
-    K = space_of(kernel, X).matrix(X, Budget(math.inf, tqdm(disable=True)))
-    alpha = cold_start(K, y.astype(float), 3.0)
+    K = space_of(kernel, X).matrix(X, Budget(math.inf))
+    alpha = y * start_from_cvxopt(K, DistinctPoints(X, 1.0 * y, np.ones(len(y))).limits(3.0))
     assert_allclose(alpha, kq.SVM(kernel, 3).fit(X, y).alpha_, atol=1e-3)
 
 
@@ -197,12 +285,18 @@ def test_a_fit_that_would_take_too_long_is_refused(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("n", "d", "kernel"),
-    [(10_001, 2, kq.Gaussian(1)), (10_001, 40, kq.Polynomial(3)), (1_000_001, 1, kq.Linear())],
+    ("n", "d", "svm"),
+    [
+        (50_001, 2, kq.SVM(kq.Gaussian(1))),
+        (50_001, 40, kq.SVM(kq.Polynomial(3))),
+        (1_000_001, 1, kq.SVM()),
+        (10_001, 2, kq.SVM(kq.Gaussian(1), solver="qp")),
+        (10_001, 2, kq.SVM(np.inner)),
+    ],
 )
-def test_past_the_limit_it_says_what_to_use(n, d, kernel):
-    with pytest.raises(ValueError, match=r"limited to 10,000 points.*random sample.*SVC"):
-        kq.SVM(kernel).fit(np.zeros((n, d)), np.arange(n) % 2)
+def test_past_the_limit_it_says_what_to_use(n, d, svm):
+    with pytest.raises(ValueError, match=r"limited to 50,000 points, or to 10,000.*sample.*SVC"):
+        svm.fit(np.zeros((n, d)), np.arange(n) % 2)
 
 
 def test_overflow_is_named():
@@ -230,7 +324,7 @@ def test_a_long_fit_shows_progress_and_can_be_interrupted(monkeypatch, capsys):
     monkeypatch.setattr("kqlib._progress.tqdm", Impatient)
     svm = kq.SVM(kq.Gaussian(1))
     with pytest.raises(KeyboardInterrupt):
-        svm.fit(*kq.data.moons(200))
+        svm.fit(*clouds(2000, 10, gap=1))
     assert "Fitting the SVM: 9 steps" in capsys.readouterr().err
     with pytest.raises(NotFittedError):
         svm.predict([[0, 0]])

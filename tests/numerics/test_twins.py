@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
-from tqdm import tqdm
 
 import kqlib as kq
 from kqlib._numerics import (
@@ -24,8 +23,11 @@ from kqlib._numerics import (
 from kqlib._numerics.forms import values_from
 from kqlib._numerics.solver.active_set import active_set_method
 from kqlib._numerics.solver.interior_point import interior_point
-from kqlib._numerics.solver.matrix import Budget, Dense, Factored
+from kqlib._numerics.solver.limits import DistinctPoints
+from kqlib._numerics.solver.matrix import Budget, Factored
+from kqlib._numerics.solver.pivoting import block_pivoting
 from kqlib._numerics.solver.precision import FLOAT, Precision
+from kqlib._numerics.solver.rows import Rows
 from kqlib._numerics.solver.space import space_of
 
 KNOWN = [kq.Linear(), kq.Polynomial(1), kq.Polynomial(3, 0.5), kq.Polynomial(2, 0)]
@@ -46,7 +48,7 @@ def centered(K):
 
 
 def unlimited():
-    return Budget(math.inf, tqdm(disable=True))
+    return Budget(math.inf)
 
 
 def assert_close(found, expected, tolerance=1e-10):
@@ -154,19 +156,29 @@ def test_choleskys_and_woodburys_steps_solve_the_system():
     D = np.linspace(0.5, 9, 30)
     expected = np.linalg.solve(Z @ Z.T + np.diag(D), r)
     assert_close(Factored(Z, FLOAT, unlimited()).inverse_with(D)(r), expected)
-    assert_close(Dense(Z @ Z.T, unlimited()).inverse_with(D)(r), expected, 1e-4)  # in float32
+    assert_close(Rows.of_whole(Z @ Z.T, unlimited()).inverse_with(D)(r), expected)
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0.01, 1, 100]))
 def test_every_solver_finds_the_w_of_the_plain_qp(seed, C):
     Z, y, _ = sample(20, seed=seed)
     expected = (kq.solve_dual(Z @ Z.T, y, C) * y) @ Z
-    for K in Dense(Z @ Z.T, unlimited()), Factored(Z, FLOAT, unlimited()):
-        assert_allclose((interior_point(K, y, C) * y) @ Z, expected, atol=0.01)
-        assert_allclose(active_set_method(K, y, C, np.zeros(20)).beta @ Z, expected, atol=1e-3)
+    limits = DistinctPoints(Z, y, np.ones(20)).limits(C)
+    for K in Rows.of_whole(Z @ Z.T, unlimited()), Factored(Z, FLOAT, unlimited()):
+        assert_allclose((interior_point(K, y, limits.caps) * y) @ Z, expected, atol=0.01)
+        assert_allclose(active_set_method(K, limits, np.zeros(20)).beta @ Z, expected, atol=1e-3)
     with DECIMALS.in_force():
         K = Factored(DECIMALS(Z), DECIMALS, unlimited())
-        assert_allclose(FLOAT(active_set_method(K, y, C, 0 * y).beta) @ Z, expected, atol=1e-3)
+        assert_allclose(FLOAT(active_set_method(K, limits, 0 * y).beta) @ Z, expected, atol=1e-3)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.01, 1, 100]))
+def test_block_pivoting_alone_reaches_the_scores_of_the_plain_qp(seed, C):
+    X, y, _ = sample(60, seed=seed)
+    K, limits = kq.Gaussian(1)(X), DistinctPoints(X, y, np.ones(60)).limits(C)
+    beta, is_close = block_pivoting(Rows.of_whole(K, unlimited()), limits, np.zeros(60))
+    assert is_close
+    assert_allclose(K @ beta, K @ (kq.solve_dual(K, y, C) * y), atol=2e-3)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 2))

@@ -14,11 +14,13 @@ from typing import Any
 import numpy as np
 
 from kqlib._numerics.solver.basis import Basis
+from kqlib._numerics.solver.limits import Constraints
 from kqlib._numerics.solver.matrix import Matrix
-from kqlib._numerics.solver.precision import Numbers, Precision
+from kqlib._numerics.solver.precision import FLOAT, Numbers, Precision
 
 TOLERANCE = 1e-6  # in units of f, which is ±1 on the edges of the margin
 MAX_ROUND_OFF = 1e-2  # with this much rounding error in f, further steps would be guesses
+_FEW_STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,25 +40,29 @@ class Iterate:
         return self.error <= TOLERANCE and self.w_known
 
 
-def active_set_method(K: Matrix, y: Numbers, C: Any, alpha: Numbers) -> Iterate:
-    """Go to the optimum from any α between 0 and C, or as near as the precision allows."""
-    return _ActiveSet(K, y, C, alpha).run()
+def active_set_method(K: Matrix, limits: Constraints, beta: Numbers) -> Iterate:
+    """Go to the optimum from any β within the limits, or as near as the precision allows."""
+    return _ActiveSet(K, limits, beta).run()
 
 
 class _ActiveSet:
-    def __init__(self, K: Matrix, y: Numbers, C: Any, alpha: Numbers) -> None:
-        C, zero = K.precision(C), K.precision(0.0)
-        self.K, self.y = K, K.precision(y)
-        self.low = np.where(y > 0, zero, -C)
-        self.high = np.where(y > 0, C, zero)
-        self.beta = self.y * np.minimum(K.precision(alpha), C)
+    def __init__(self, K: Matrix, limits: Constraints, beta: Numbers) -> None:
+        self.K, self.y = K, K.precision(limits.y)
+        self.low, self.high = limits.in_precision(K.precision)
+        # The start may have fewer digits. What was on a limit there is on that limit here.
+        rounded_low, rounded_high = limits.in_precision(FLOAT)
+        rounded = FLOAT(beta)
+        self.beta = np.where(rounded <= rounded_low, self.low, K.precision(beta))
+        self.beta = np.where(rounded >= rounded_high, self.high, self.beta)
         self._restore_zero_sum()
         self.basis = Basis(K, np.flatnonzero(self._free()))
 
     def run(self) -> Iterate:
         K, y, basis = self.K, self.y, self.basis
         repeats = 0  # Newton steps in a row on one basis. More than one can only mend rounding.
-        for _ in range(200 + 50 * len(y)):
+        for steps in range(200 + 50 * len(y)):
+            if steps == _FEW_STEPS and K.precision != FLOAT:
+                K.budget.cut_short()  # the start was poor, and in decimals that can take minutes
             K.spend(30 * len(y))
             K_beta = K.times(self.beta)
             if not len(basis.points):
@@ -163,16 +169,17 @@ class _ActiveSet:
         round_off = K.round_off(beta)
         likely = round_off / math.isqrt(1 + len(y) // 10)  # in a long sum, errors partly cancel
         delta = (np.abs(self._descent(K_beta)) + likely)[self.basis.points]
-        shift = (self.basis.R * delta).ravel()
-        error = residual + round_off.max() + K.size.max() * np.sqrt(shift @ shift)
+        shift_squared = np.einsum("ij,ij->j", self.basis.R, self.basis.R) @ delta**2
+        error = residual + round_off.max() + K.size.max() * np.sqrt(shift_squared)
 
-        alpha_fits_a_float = error < math.inf and 0 < float(np.abs(beta).max()) < math.inf
-        if not alpha_fits_a_float:
+        largest = float(np.abs(beta).max()) if error < math.inf else math.inf
+        if largest == math.inf or (largest == 0 and beta.any()):  # α would not fit in a float
             return Iterate(K.precision, beta, K_beta)
-        w_norm, w_error = K.norm(beta)
-        w_known = bool(w_error < w_norm / 10_000)
         if np.ptp(K_beta) <= 2 * error:  # f is constant to within its error, so w is 0
             w_norm, w_known = 0, True
+        else:
+            w_norm, w_error = K.norm(beta)
+            w_known = bool(w_error < w_norm / 10_000)
         return Iterate(
             K.precision, beta, K_beta + bias, float(error), float(residual), float(w_norm), w_known
         )

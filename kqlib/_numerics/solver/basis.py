@@ -21,6 +21,7 @@ class Basis:
         self.R = K.precision(np.zeros((0, 0)))
         candidates = K.spanning(candidates)
         if K.precision != FLOAT:
+            K.require_budget(4 / 3 * len(candidates) ** 3)  # all that the loop will spend
             for j in candidates:
                 self.add(j)
         elif len(candidates):
@@ -65,19 +66,26 @@ class Basis:
         self.points = self.points[others]
 
     def _add_all_at_once(self, candidates: Numbers) -> None:
-        """What `add` would give, at LAPACK's speed: the inverse of a pivoted Cholesky factor."""
+        """What `add` would give, at LAPACK's speed: the inverse of a Cholesky factor."""
         K = self.K
         K.spend(len(candidates) ** 3 / 10)
-        size = K.size[candidates]
-        H = K.block(candidates, candidates)
-        H += K.typical
-        H /= size  # scaled to a diagonal near 1, so that one tolerance suits all the points
-        H /= size[:, None]
-        L, order, rank, _ = lapack.dpstrf(H.T, tol=1e-13, lower=True, overwrite_a=True)
-        inverse, _ = lapack.dtrtri(L[:rank, :rank], lower=True, overwrite_c=True)
-        self.points = candidates[order[:rank] - 1]  # LAPACK counts from 1
-        self.R = np.tril(inverse)
-        self.R /= K.size[self.points]
+        L, failed = lapack.dpotrf(self._scaled_H(candidates), lower=True, overwrite_a=True)
+        if failed or L.diagonal().min() < 1e-3:
+            # Some may depend on the others. A slower factorisation sorts those to the end.
+            H = self._scaled_H(candidates)
+            L, order, rank, _ = lapack.dpstrf(H, tol=1e-13, lower=True, overwrite_a=True)
+            L, candidates = np.tril(L[:rank, :rank]), candidates[order[:rank] - 1]  # counts from 1
+        self.points = candidates
+        self.R, _ = lapack.dtrtri(L, lower=True, overwrite_c=True)
+        self.R /= K.size[candidates]
+
+    def _scaled_H(self, points: Numbers) -> Numbers:
+        """With a diagonal near 1, so that one tolerance suits all the points."""
+        H = self.K.block(points, points)
+        H += self.K.typical
+        H /= self.K.size[points]
+        H /= self.K.size[points, None]
+        return H.T  # the same matrix, in the order that LAPACK can overwrite
 
 
 def _summing_to_zero(step: Numbers) -> Numbers:

@@ -17,15 +17,19 @@ class DecisionFunction:
     A pickled SVM stores this, so the attributes must stay readable.
     """
 
-    def __init__(self, space: Space, X: Array, fit: Iterate) -> None:
+    def __init__(self, space: Space, X: Array, rows: Numbers, fit: Iterate) -> None:
+        """The fit is of the points X[rows]."""
         self.space, self.precision = space, fit.precision
-        self.support = np.flatnonzero(fit.beta)
-        self.vectors, self.weights = X[self.support], fit.beta[self.support]
+        # With w = 0, what is left of the sum is rounding error. One term of weight 0 replaces it.
+        kept = np.flatnonzero(fit.beta) if fit.w_norm else np.zeros(1, int)
+        self.support = rows[kept]
+        self.vectors = X[self.support]
+        self.weights = fit.beta[kept] if fit.w_norm else fit.precision(np.zeros(1))
         if space.explicit:
             self.weights = self.weights @ self._terms(self.vectors, fit.precision)  # w
         # The solver's origin, and so its bias, may differ from ours. Match f at one point.
         i = np.abs(fit.decision).argmin()
-        self.bias = fit.decision[i] - self._terms(X[[i]], fit.precision)[0] @ self.weights
+        self.bias = fit.decision[i] - self._terms(X[rows[[i]]], fit.precision)[0] @ self.weights
 
     def __call__(self, X: Array) -> Array:
         rows = max(_BLOCK // len(self.weights), 50)

@@ -12,15 +12,16 @@ import numpy as np
 from cvxopt import matrix, solvers, spmatrix
 
 from kqlib._inputs import Array
-from kqlib._numerics.solver.matrix import Dense, Factored
+from kqlib._numerics.solver.matrix import Factored
+from kqlib._numerics.solver.rows import Rows
 
 _OPTIONS = {"show_progress": False, "abstol": 0, "reltol": 1e-7, "feastol": 1e-5}
 
 
-def interior_point(K: Dense | Factored, y: Array, C: float) -> Array:
+def interior_point(K: Rows | Factored, y: Array, caps: Array) -> Array:
     """Return α, close to the optimum, with the multipliers that sit on a limit set to it."""
     n = len(y)
-    unit = min(C, 1 / K.typical)  # cvxopt needs numbers near 1, so it solves for α/unit
+    unit = min(caps.mean(), 1 / K.typical)  # cvxopt needs numbers near 1, so it solves for α/unit
 
     def P(u: Any, v: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
         """v ← alpha·Pu + beta·v. The names are cvxopt's, and these two are no multipliers."""
@@ -28,7 +29,7 @@ def interior_point(K: Dense | Factored, y: Array, C: float) -> Array:
 
     q = matrix(-np.ones(n))
     G = spmatrix(np.repeat([-1.0, 1.0], n), np.arange(2 * n), np.tile(np.arange(n), 2))  # −I over I
-    h = matrix(np.repeat([0.0, C / unit], n))
+    h = matrix(np.concatenate([np.zeros(n), caps / unit]))
     A = matrix(y[None, :])
     b = matrix(0.0)
     options = _OPTIONS | {"maxiters": 80 + n // 250}
@@ -39,12 +40,12 @@ def interior_point(K: Dense | Factored, y: Array, C: float) -> Array:
     # cvxopt stays strictly inside the limits. At the optimum, either a constraint's slack s or
     # its multiplier z is zero, so the smaller of the two tells whether the limit is reached.
     x, s, z = (np.nan_to_num(np.ravel(solution[name])) for name in ("x", "s", "z"))
-    at_zero, at_C = (s < z * x.max()).reshape(2, n)
-    return np.select([at_zero, at_C], [0, C], np.clip(unit * x, 0, C))
+    at_zero, at_cap = (s < z * x.max()).reshape(2, n)
+    return np.select([at_zero, at_cap], [0, caps], np.clip(unit * x, 0, caps))
 
 
 def _newton_solver(
-    K: Dense | Factored, y: Array, unit: float, scaling: dict[str, Any]
+    K: Rows | Factored, y: Array, unit: float, scaling: dict[str, Any]
 ) -> Callable[..., None]:
     """Factorise one step's system, and return the function that solves it in place."""
     lower, upper = _view(scaling["di"]).reshape(2, -1)  # √(z/s) at the two limits

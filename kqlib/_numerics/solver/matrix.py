@@ -5,14 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.linalg import blas, lapack, qr
+from scipy.linalg import lapack, qr
 from tqdm import tqdm
 
 from kqlib._inputs import Array
 from kqlib._numerics.solver.precision import FLOAT, Numbers, Precision
+from kqlib._progress import bar
 
 COST_OF_STORING = 50  # a decimal, in multiplications. With it, the budget bounds the memory too.
-_RIDGE = 1e-13  # times Kᵢᵢ, on the diagonal: keeps cvxopt's systems solvable despite rounding
+_AN_INSTANT, _FEW_SECONDS = 3e7, 2e10  # in multiplications
+RIDGE = 1e-13  # times Kᵢᵢ, on the diagonal: keeps cvxopt's systems solvable despite rounding
 
 
 class OutOfBudget(Exception):
@@ -25,14 +27,30 @@ class Budget:
     No clock is read, so every run ends alike.
     """
 
-    def __init__(self, allowance: float, progress: tqdm) -> None:
-        self.left, self.progress = allowance, progress
+    def __init__(self, allowance: float) -> None:
+        self.left, self._spent = allowance, 0.0
+        self._progress: tqdm | None = None
+
+    def cut_short(self) -> None:
+        """Leave only a few seconds' worth."""
+        self.left = min(self.left, _FEW_SECONDS)
 
     def spend(self, work: float) -> None:
         self.left -= work
         if self.left < 0:
             raise OutOfBudget
-        self.progress.update()
+        self._spent += work
+        if self._spent > _AN_INSTANT:  # a quicker fit is spared the cost of making a bar
+            self.show_progress()
+
+    def show_progress(self) -> None:
+        if self._progress is None:
+            self._progress = bar("Fitting the SVM", unit=" steps", miniters=1)
+        self._progress.update()
+
+    def close(self) -> None:
+        if self._progress is not None:
+            self._progress.close()
 
 
 class Matrix(ABC):
@@ -74,47 +92,13 @@ class Matrix(ABC):
         """How far rounding may move each entry of Kβ."""
         return self.size * (self.precision.eps * (self.size @ np.abs(beta)))
 
+    def require_budget(self, multiplications: float) -> None:
+        """Give up now on a job that would run out of budget halfway."""
+        if multiplications * self.precision.cost > self.budget.left:
+            raise OutOfBudget
+
     def spend(self, multiplications: float) -> None:
         self.budget.spend(multiplications * self.precision.cost)
-
-
-class Dense(Matrix):
-    """All of K, as floats."""
-
-    def __init__(self, K: Array, budget: Budget) -> None:
-        super().__init__(K.diagonal(), FLOAT, budget)
-        self.K = K
-        self._dtype: type = np.float32  # twice as quick, and enough for cvxopt's first steps
-
-    def times(self, beta: Array) -> Array:
-        self.spend(self.K.size)
-        return blas.dsymv(1.0, self.K.T, beta)
-
-    def block(self, rows: Numbers, columns: Numbers) -> Array:
-        return self.K[rows[:, None], columns]
-
-    def squared_length(self, points: Numbers, weights: Numbers) -> Any:
-        if 4 * len(points) < len(self.K):
-            return super().squared_length(points, weights)
-        beta = np.zeros(len(self.K))
-        beta[points] = weights
-        return beta @ self.times(beta)
-
-    def inverse_with(self, D: Array) -> Callable[[Array], Array]:
-        """The function r ↦ (K + diag D)⁻¹r, by Cholesky's factorisation: O(n³)."""
-        diagonal = self.diagonal + D + _RIDGE * self.size**2
-        shifted: Numbers = self.K.astype(self._dtype).T
-        np.fill_diagonal(shifted, diagonal)
-        cholesky = lapack.get_lapack_funcs("potrf", [shifted])
-        L, failed = cholesky(shifted, lower=True, clean=False, overwrite_a=True)
-        # A pivot that is much smaller than its diagonal entry has lost that many digits.
-        if self._dtype is np.float32 and (failed or not min(L.diagonal() ** 2 / diagonal) > 1e-3):
-            self._dtype = np.float64
-            return self.inverse_with(D)
-        if failed:
-            raise ArithmeticError  # cvxopt then returns the best point it has
-        solve = blas.get_blas_funcs("trsv", [L])
-        return lambda r: FLOAT(solve(L, solve(L, r, lower=True), lower=True, trans=True))
 
 
 class Factored(Matrix):
@@ -151,7 +135,7 @@ class Factored(Matrix):
 
     def inverse_with(self, D: Array) -> Callable[[Array], Array]:
         """The function r ↦ (K + diag D)⁻¹r, by Woodbury's identity: O(nr²)."""
-        root = (D + _RIDGE * self.size**2) ** -0.5
+        root = (D + RIDGE * self.size**2) ** -0.5
         V = self.Z * root[:, None]
         L, failed = lapack.dpotrf(np.eye(V.shape[1]) + V.T @ V, lower=True)
         if failed:
@@ -191,5 +175,5 @@ class OnDemand(Matrix):
         self.spend(len(missing) * (3 * self._X.size + COST_OF_STORING * len(self._X)))
         for i in missing:
             self._rows[i] = self._k(self._X, self._X[[i]])[:, 0]
-            self.budget.progress.update()
+            self.budget.show_progress()
         return [self._rows[i] for i in points]

@@ -1,18 +1,17 @@
 """From data to a checked solution of the SVM's dual. docs/methods.md has the derivations.
 
-1. Come close to the optimum: by the plain QP, from the fit before, or by `start.py`.
+1. Come close to the optimum: by cvxopt, by block pivoting, or from the fit before.
 2. Finish with an active-set method, which estimates its own error (`active_set.py`).
 3. If floats were too short for these data, run step 2 again in long decimals.
 """
 
 import math
 import warnings
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from kqlib._inputs import Array
@@ -20,13 +19,16 @@ from kqlib._numerics.forms import has_known_form
 from kqlib._numerics.kernel_matrix import valid_gram_matrix
 from kqlib._numerics.solver.active_set import TOLERANCE, Iterate, active_set_method
 from kqlib._numerics.solver.decision import DecisionFunction
-from kqlib._numerics.solver.matrix import Budget, Dense, Factored, OutOfBudget
+from kqlib._numerics.solver.limits import DistinctPoints
+from kqlib._numerics.solver.matrix import Budget, Factored, OutOfBudget
+from kqlib._numerics.solver.pivoting import block_pivoting
 from kqlib._numerics.solver.precision import FLOAT
+from kqlib._numerics.solver.rows import Rows
 from kqlib._numerics.solver.space import FormSpace, space_of
-from kqlib._numerics.solver.start import cold_start, on_limits, warm_start
-from kqlib._progress import bar
+from kqlib._numerics.solver.start import carried_over, low_rank, on_limits, start_from_cvxopt
 
 _MAX_PLAIN_POINTS = 70  # above this, cvxopt is quicker with the algebra of `interior_point.py`
+_MANY_POINTS = 3_000  # from here on, looking for a few features costs little beside the fit
 _MAX_ERROR = 1e-2  # in f, which is ±1 on the edges of the margin. A worse fit is refused.
 _ALLOWANCE = 5e11  # multiplications: a minute or two of work
 _ADVICE = "Standardise the features, or use a smaller C or a lower degree."
@@ -40,7 +42,7 @@ class NotSeparableError(ValueError):
 class Solution:
     """The optimum. It is stored in a pickled SVM, so its fields must stay readable."""
 
-    C: float
+    C: float | Array  # the cap on each multiplier
     alpha: Array
     decision: Array  # f at the training points
     f: DecisionFunction
@@ -48,24 +50,33 @@ class Solution:
     kkt_residual: float
 
     @property
-    def support(self) -> NDArray[np.intp]:
-        """The indices with α > 0, even where α is too small for a float."""
-        return self.f.support.copy()
-
-    @property
     def b(self) -> float:
         return self.f.intercept()
 
 
 class DualProblem:
-    """The dual for checked points X and labels y = ±1. Too many points are refused at once."""
+    """The dual for checked points X, labels y = ±1, and the caps αᵢ ≤ C·weightsᵢ.
+
+    Too many points are refused at once.
+    """
 
     def __init__(
-        self, X: Array, y: Array, kernel: object, C: float, last_fit: Solution | None = None
+        self,
+        X: Array,
+        y: Array,
+        kernel: object,
+        C: float,
+        weights: Array,
+        last_fit: Solution | None = None,
+        always_cvxopt: bool = False,
     ) -> None:
-        self._X, self._y, self._kernel, self._C = X, y, kernel, float(C)
-        self._space = space_of(kernel, X)
+        self._X, self._kernel, self._C, self._weights = X, kernel, float(C), weights
+        self._space = space_of(kernel, X, needs_whole_K=always_cvxopt)
         self._last_fit = last_fit if last_fit and len(last_fit.alpha) == len(y) else None
+        self._points = DistinctPoints(X, y, weights)
+        self._may_pivot = not always_cvxopt and len(self._points.rows) > _MAX_PLAIN_POINTS
+        self._limits = self._points.limits(self._C)
+        self.caps = np.where(weights > 0, self._C, 0) * weights  # ∞·0 would be NaN
 
     @cached_property
     def K(self) -> Array:
@@ -80,8 +91,8 @@ class DualProblem:
 
         The exact solution does not depend on this choice.
         """
-        n = len(self._y)
-        if self._last_fit or n > _MAX_PLAIN_POINTS:
+        n = len(self._X)
+        if self._last_fit or n > _MAX_PLAIN_POINTS or np.any(self._weights != 1):
             return False
         largest = float(self.K.diagonal().max())
         C_is_moderate = math.isinf(self._C) or 0.1 / n <= self._C * largest <= 1e7
@@ -95,50 +106,78 @@ class DualProblem:
         fit = self._best_fit(start)
         if fit is None or fit.error > _MAX_ERROR:
             raise self._no_answer()
+        points = self._points
         with fit.precision.in_force():
-            alpha = np.abs(FLOAT(fit.beta))
-            f = DecisionFunction(self._space, self._X, fit)
+            f = DecisionFunction(self._space, self._X, points.rows, fit)
+        alpha = self._limits.alpha(FLOAT(fit.beta))
+        on_cap = points.copied(alpha == self._limits.caps)
+        alpha = np.where(on_cap, self.caps, np.minimum(points.divided(alpha), self.caps))
         if math.isinf(self._C) and fit.precision != FLOAT and _gap_is_only_rounding(f, alpha):
             raise self._no_answer()
         if fit.error > TOLERANCE:
             message = f"This SVM's decision values are only accurate to about {fit.error:.0e}."
             warnings.warn(f"{message} {_ADVICE}", ConvergenceWarning, stacklevel=3)
-        return Solution(self._C, alpha, FLOAT(fit.decision), f, fit.w_norm, fit.residual)
+
+        decision = points.copied(FLOAT(fit.decision))
+        if (unused := self._weights == 0).any():
+            decision[unused] = f(self._X[unused])
+        return Solution(self.caps, alpha, decision, f, fit.w_norm, fit.residual)
 
     def _best_fit(self, start: Array | None) -> Iterate | None:
-        """Try the start that is at hand, if any, on a small budget. Then try a cold start."""
-        y, C, fit = self._y, self._C, None
-        progress = bar("Fitting the SVM", unit=" steps", miniters=1)
-        with progress, FLOAT.in_force(), suppress(OutOfBudget):
-            budget = Budget(_ALLOWANCE / 50, progress)
+        """Try the start that is at hand, if any, on a small budget. Then start afresh."""
+        limits, summed, fit = self._limits, self._points.summed, None
+        budget = Budget(_ALLOWANCE / 50)
+        with closing(budget), FLOAT.in_force(), suppress(OutOfBudget):
             K = self._matrix(budget)
-            if math.isinf(C) and _has_point_in_both_classes(self._X, y):
+            if math.isinf(self._C) and limits.shared.any():  # a point is in both classes
                 return None
             if start is not None:
-                fit = self._finish(K, on_limits(start, C))
-            elif self._last_fit:
-                fit = self._finish(K, warm_start(self._last_fit.alpha, self._last_fit.C, K, y, C))
+                fit = self._finish(K, limits.beta(on_limits(summed(start), limits.caps)))
+            elif last := self._last_fit:
+                old_caps = summed(np.broadcast_to(last.C, last.alpha.shape))
+                beta = limits.beta(carried_over(summed(last.alpha), old_caps, K, limits))
+                with suppress(OutOfBudget):
+                    if isinstance(K, Rows) and self._may_pivot:
+                        beta, _ = block_pivoting(K, limits, beta)
+                    fit = self._finish(K, beta)
             if fit is None or not fit.exact:
                 budget.left = _ALLOWANCE
-                fit = self._finish(K, cold_start(K, y, C))
+                fit = self._finish(K, self._cold_start(K))
         return fit
 
-    def _matrix(self, budget: Budget) -> Dense | Factored:
+    def _matrix(self, budget: Budget) -> Factored | Rows:
+        rows = self._points.rows
         if isinstance(self._space, FormSpace):
-            return self._space.matrix(self._X, budget)
-        return Dense(self.K, budget)
+            return self._space.matrix(self._X[rows], budget)
+        in_order = np.array_equal(rows, np.arange(len(self._X)))
+        return Rows.of_whole(self.K if in_order else self.K[np.ix_(rows, rows)], budget)
 
-    def _finish(self, K: Dense | Factored, alpha: Array) -> Iterate | None:
+    def _cold_start(self, K: Factored | Rows) -> Array:
+        """A β near the optimum: from cvxopt if K has few features, or else by block pivoting."""
+        n = len(K.diagonal)
+        if isinstance(K, Rows) and n >= _MANY_POINTS:
+            K = low_rank(K) or K
+        if isinstance(K, Rows) and self._may_pivot:
+            beta, is_close = block_pivoting(K, self._limits, np.zeros(n))
+            if is_close or n >= _MANY_POINTS:  # carrying on from here beats cvxopt's n³ a step
+                return beta
+        if isinstance(K, Rows) and n < _MANY_POINTS:
+            K = low_rank(K) or K
+        return start_from_cvxopt(K, self._limits)
+
+    def _finish(self, K: Factored | Rows, beta: Array) -> Iterate | None:
         """Run the active-set method with ever more digits. Return the best fit that it reached."""
-        X, y, C, space, best = self._X, self._y, self._C, self._space, None
+        X, limits, space, best = self._X[self._points.rows], self._limits, self._space, None
         with suppress(OutOfBudget):
-            best = fit = active_set_method(K, y, C, alpha)
+            best = fit = active_set_method(K, limits, beta)
             if fit.exact or not isinstance(space, FormSpace):  # a user's kernel gives only floats
                 return fit
-            for precision in space.precisions(X, C):
+            if fit.error <= _MAX_ERROR:  # with a usable model at hand, do not try for long
+                K.budget.cut_short()
+            for precision in space.precisions(X, limits.caps.max()):
                 with precision.in_force():
                     decimal_K = space.decimal_matrix(X, precision, K.budget)
-                    fit = active_set_method(decimal_K, y, C, np.abs(fit.beta))
+                    fit = active_set_method(decimal_K, limits, fit.beta)
                 if fit.exact:
                     return fit
                 if fit.error < best.error:
@@ -157,19 +196,13 @@ class DualProblem:
         )
 
 
-def _has_point_in_both_classes(X: Array, y: Array) -> bool:
-    rows = X + 0.0  # turns −0.0 into 0.0, so that equal points have equal bytes
-    positives = {bytes(row) for row in rows[y > 0]}
-    return any(bytes(row) in positives for row in rows[y < 0])
-
-
 def _gap_is_only_rounding(f: DecisionFunction, alpha: Array) -> bool:
     """Points typed as collinear are not quite so as floats, and a gap that thin does not count.
 
     The sign of such a gap: moving the support vectors in their last digits changes f by much.
     """
     X = f.vectors
-    shares = alpha[f.support] / alpha.sum()
+    shares = alpha[f.support] / alpha[f.support].sum()
     last_digit = np.spacing(np.abs(X).max(axis=0))
     moves = last_digit * np.random.default_rng(0).uniform(-8, 8, (4, *X.shape))
     return any(shares @ np.abs(f(X + move) - f(X)) > 0.5 for move in moves)

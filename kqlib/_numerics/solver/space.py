@@ -17,15 +17,17 @@ from scipy.spatial.distance import cdist
 from kqlib._inputs import Array
 from kqlib._numerics.forms import PowerForm, RadialForm, power_form, radial_form
 from kqlib._numerics.kernel_matrix import LARGEST_VALUE, MAX_POINTS, evaluate, is_precomputed
-from kqlib._numerics.solver.matrix import COST_OF_STORING, Budget, Dense, Factored, Matrix, OnDemand
+from kqlib._numerics.solver.matrix import COST_OF_STORING, Budget, Factored, Matrix, OnDemand
 from kqlib._numerics.solver.precision import FLOAT, Numbers, Precision, digits_spanned
+from kqlib._numerics.solver.rows import Rows
 
+_MAX_POINTS_BY_ROWS = 50_000
 _MAX_POINTS_WITH_FEATURES = 1_000_000
 _MAX_FEATURE_VALUES = 50_000_000
 _MAX_DEGREE = 100  # of a polynomial that is multiplied out
 
 
-def space_of(kernel: object, X: Array) -> "Space":
+def space_of(kernel: object, X: Array, needs_whole_K: bool = False) -> "Space":
     """Choose the space for these training points, or refuse if they are too many."""
     n, feature_values = len(X), math.inf
     space = Space(kernel)
@@ -35,9 +37,11 @@ def space_of(kernel: object, X: Array) -> "Space":
         space = PowerSpace(power, X)
         feature_values = n * space.width
     fits_as_features = n <= _MAX_POINTS_WITH_FEATURES and feature_values <= _MAX_FEATURE_VALUES
-    if n > MAX_POINTS and not fits_as_features:
+    by_rows = isinstance(space, FormSpace) and not needs_whole_K
+    if n > (_MAX_POINTS_BY_ROWS if by_rows else MAX_POINTS) and not fits_as_features:
         raise ValueError(
-            f"kq.SVM is limited to {MAX_POINTS:,} points, and X has {n:,}. With kq.Linear or "
+            f"kq.SVM is limited to {_MAX_POINTS_BY_ROWS:,} points, or to {MAX_POINTS:,} with "
+            f"solver='qp' or a kernel of your own, and X has {n:,}. With kq.Linear or "
             f"kq.Polynomial it takes up to {_MAX_POINTS_WITH_FEATURES:,}, while points × features "
             f"(after the polynomial's expansion) is at most {_MAX_FEATURE_VALUES:,}. Use a random "
             "sample of the points, or scikit-learn's SVC or LinearSVC."
@@ -75,7 +79,7 @@ class FormSpace(Space, ABC):
         self.center = np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
 
     @abstractmethod
-    def matrix(self, X: Array, budget: Budget) -> Dense | Factored:
+    def matrix(self, X: Array, budget: Budget) -> Rows | Factored:
         """The Gram matrix of the training points, about any origin."""
 
     @abstractmethod
@@ -102,13 +106,7 @@ class PowerSpace(FormSpace):
     def values(self, X: Numbers, Y: Numbers, precision: Precision) -> Numbers:
         if self.kernel.degree == 1:
             return self.features(X, precision) @ self.features(Y, precision).T
-        s = X @ Y.T
-        K = s.copy()
-        # Horner's rule. The highest coefficient is 1, and the lowest is the constant g(0).
-        for coefficient in reversed(self.kernel.coefficients()[1:-1]):
-            K += precision.fraction(coefficient)
-            K *= s
-        return K
+        return self._profile_less_constant(X @ Y.T, precision)
 
     def magnitudes(self, X: Array, Y: Array) -> Array:
         return self.values(np.abs(X), np.abs(Y), FLOAT)
@@ -122,17 +120,27 @@ class PowerSpace(FormSpace):
         columns = [np.sqrt(precision(count)) * X[:, term].prod(axis=1) for term, count in terms]
         return np.array(columns).T
 
-    def matrix(self, X: Array, budget: Budget) -> Dense | Factored:
+    def matrix(self, X: Array, budget: Budget) -> Rows | Factored:
         points = self.features(X, FLOAT) if self.kernel.degree == 1 else X
-        longest = np.linalg.norm(points, axis=1).argmax()
-        if not self.kernel.profile(points[longest] @ points[longest]) < LARGEST_VALUE:
+        squares = (points * points).sum(axis=1)
+        longest = squares.argmax()
+        if not self.kernel.profile(squares[longest]) < LARGEST_VALUE:
             raise ValueError(
                 f"The kernel value for point {longest} (counting from 0) with itself is too large. "
                 "Standardise the features, or use a lower degree."
             )
-        if self.width <= len(X) / 2:
+        if self._has_few_features(X):
             return Factored(self.features(X, FLOAT), FLOAT, budget)
-        return Dense(self.values(X, X, FLOAT), budget)
+
+        def rows_of(chosen: Numbers) -> Array:
+            return self._profile_less_constant(points[chosen] @ points.T, FLOAT)
+
+        return Rows(
+            rows_of,
+            self._profile_less_constant(squares, FLOAT),
+            X.size / 10 + self.kernel.degree * len(X),
+            budget,
+        )
 
     def precisions(self, X: Array, C: float) -> list[Precision]:
         # A gap of 10⁻ᵍ between the classes takes about 3g digits to resolve.
@@ -146,10 +154,21 @@ class PowerSpace(FormSpace):
         return [Precision.of(digits / 4), Precision.of(digits / 2), Precision.of(2 * digits)]
 
     def decimal_matrix(self, X: Array, precision: Precision, budget: Budget) -> Matrix:
-        if self.width > len(X) / 2:
+        if not self._has_few_features(X):
             return super().decimal_matrix(X, precision, budget)
         budget.spend(len(X) * self.width * COST_OF_STORING * precision.cost)
         return Factored(self.features(precision(X), precision), precision, budget)
+
+    def _has_few_features(self, X: Array) -> bool:
+        return self.width <= len(X) / 2
+
+    def _profile_less_constant(self, s: Numbers, precision: Precision) -> Numbers:
+        """g(s) − g(0), by Horner's rule. The highest coefficient is 1."""
+        K = s.copy()
+        for coefficient in reversed(self.kernel.coefficients()[1:-1]):
+            K += precision.fraction(coefficient)
+            K *= s
+        return K
 
 
 class RadialSpace(FormSpace):
@@ -162,39 +181,41 @@ class RadialSpace(FormSpace):
         if precision != FLOAT:  # decimals have digits to spare, so they keep the constant
             squared = np.column_stack([((X - z) ** 2).sum(axis=1) for z in Y])
             return self.kernel.profile(squared / (-2 * precision(sigma) ** 2))
-        unit = 2.0 ** (math.frexp(sigma)[1] - 1)  # a power of 2, so dividing by it rounds nothing
-        s = cdist(X / unit, Y / unit, "sqeuclidean")
-        s *= -0.5 * (unit / sigma) ** 2
-        return self._profile_in_place(s)
+        return self.kernel.profile_minus_one(self._argument(X, Y))
 
-    def matrix(self, X: Array, budget: Budget) -> Dense:
-        sigma = float(self.kernel.sigma)
+    def matrix(self, X: Array, budget: Budget) -> Rows:
+        sigma, n = float(self.kernel.sigma), len(X)
         if not np.abs(X).max() / sigma < 1e300:
             raise ValueError("X is too large for this sigma. Standardise the features.")
         Z = (X - self.center) / sigma
         half_squares = (Z * Z).sum(axis=1) / 2
-        if X.shape[1] > 4 and half_squares.max() < 30:
-            # So near the centre, x·z − ½x² − ½z² loses few digits, and is one quick product.
-            ones = np.ones(len(X))
-            s = np.column_stack([Z, half_squares, ones]) @ np.vstack([Z.T, -ones, -half_squares])
-            K = self._profile_in_place(s)
-        else:
-            K = self.values(X, X, FLOAT)
-        # K − 1 is not positive semidefinite. With φ(center) as the origin, it is again.
+        # Near the centre, s = x·z − ½x² − ½z² loses few digits, and is one quick product.
+        by_product = X.shape[1] > 4 and half_squares.max() < 30
+        left = np.column_stack([Z, half_squares, np.ones(n)])
+        right = np.vstack([Z.T, -np.ones(n), -half_squares])
+        # A wide kernel is near 1 everywhere. It keeps its digits only with φ(center) as the origin.
+        is_wide = half_squares.max() < 0.1
         to_center = self.kernel.profile_minus_one(-half_squares)
-        K -= to_center
-        K -= to_center[:, None]
-        matrix = Dense(K, budget)
+
+        def rows_of(chosen: Numbers) -> Array:
+            s = left[chosen] @ right if by_product else self._argument(X[chosen], X)
+            if is_wide:
+                return self.kernel.profile_minus_one(s) - to_center - to_center[chosen, None]
+            return self.kernel.profile(s)
+
+        matrix = Rows(
+            rows_of, -2 * to_center if is_wide else np.ones(n), X.size / 10 + 20 * n, budget
+        )
         matrix.size[:] = matrix.size.max()  # a difference has the error of its largest term
         return matrix
 
     def precisions(self, X: Array, C: float) -> list[Precision]:
         return [Precision(digits) for digits in (38, 76, 152, 304, 608)]
 
-    def _profile_in_place(self, s: Array) -> Array:
-        """g(s) − 1, a few rows at a time, so that no second matrix is needed."""
-        rows = max(1, 10_000 // s.shape[1])
-        for start in range(0, len(s), rows):
-            band = s[start : start + rows]
-            band[:] = self.kernel.profile_minus_one(band)
+    def _argument(self, X: Array, Y: Array) -> Array:
+        """s = −‖x − z‖² / 2σ² for all pairs."""
+        sigma = float(self.kernel.sigma)
+        unit = 2.0 ** (math.frexp(sigma)[1] - 1)  # a power of 2, so dividing by it rounds nothing
+        s = cdist(X / unit, Y / unit, "sqeuclidean")
+        s *= -0.5 * (unit / sigma) ** 2
         return s
