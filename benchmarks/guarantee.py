@@ -21,12 +21,12 @@ def timed(function, *arguments):
 
 def tightness():
     iris, cancer = kq.data.iris(), kq.data.breast_cancer().standardized()
-    print("| Data | Kernel | KTA | CSM | FSM | Target | Slowest | Against one value |")
-    print("|---|---|---|---|---|---|---|---|")
-    for name, data, delta, sigma, target in [
-        ("Iris", iris, 0.05, 1, "1.35 / 2.5"),
-        ("Iris", iris, 0.005, 1, "1.03 / 1.12"),
-        ("Breast cancer", cancer, 0.01, 3, "1.1 / 1.3"),
+    print("| Data | Kernel | KTA | CSM | FSM | Slowest | Against one value |")
+    print("|---|---|---|---|---|---|---|")
+    for name, data, delta, sigma in [
+        ("Iris", iris, 0.05, 1),
+        ("Iris", iris, 0.005, 1),
+        ("Breast cancer", cancer, 0.01, 3),
     ]:
         for kernel in kernels(sigma):
             runs = [timed(kq.guaranteed_range, m, data.X, data.y, kernel, delta) for m in MEASURES]
@@ -34,7 +34,7 @@ def tightness():
             slowest = max(seconds for _, seconds in runs)
             one = min(timed(kq.fsm, data.X, data.y, kernel)[1] for _ in range(5))
             print(
-                f"| {name}, Δ={delta} | {type(kernel).__name__} | {ratios} | {target} "
+                f"| {name}, Δ={delta} | {type(kernel).__name__} | {ratios} "
                 f"| {slowest:.2f} s | {slowest / one:.0f}× |"
             )
 

@@ -42,10 +42,10 @@ def speed():
     np.testing.assert_allclose(kq.kta(*data), plain_kta(*data))
     jobs = [(plain_kta,), (kq.kta,), (kq.gradient, kq.kta)]
     peer, value, gradient = np.min([[seconds(*job, *data) for job in jobs] for _ in range(7)], 0)
-    print("| Gaussian kernel, 5,000 × 30 | Time | Ratio | Target |\n|---|---|---|---|")
-    print(f"| KTA by `rbf_kernel` and NumPy | {peer:.3f} s | | |")
-    print(f"| `kq.kta` | {value:.3f} s | {peer / value:.1f}× faster | 2× faster |")
-    print(f"| Its gradient | {gradient:.3f} s | {gradient / value:.1f}× the value | at most 3× |")
+    print("| Gaussian kernel, 5,000 × 30 | Time | Ratio |\n|---|---|---|")
+    print(f"| KTA by `rbf_kernel` and NumPy | {peer:.3f} s | |")
+    print(f"| `kq.kta` | {value:.3f} s | {peer / value:.1f}× faster |")
+    print(f"| Its gradient | {gradient:.3f} s | {gradient / value:.1f}× the value |")
 
 
 def scale():

@@ -16,7 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from kqlib._inputs import Array
 from kqlib._numerics.forms import has_known_form
-from kqlib._numerics.kernel_matrix import valid_gram_matrix
+from kqlib._numerics.kernel_matrix import MAX_POINTS, valid_gram_matrix
 from kqlib._numerics.solver.active_set import TOLERANCE, Iterate, active_set_method
 from kqlib._numerics.solver.decision import DecisionFunction
 from kqlib._numerics.solver.limits import DistinctPoints
@@ -136,10 +136,13 @@ class DualProblem:
             elif last := self._last_fit:
                 old_caps = summed(np.broadcast_to(last.C, last.alpha.shape))
                 beta = limits.beta(carried_over(summed(last.alpha), old_caps, K, limits))
-                with suppress(OutOfBudget):
-                    if isinstance(K, Rows) and self._may_pivot:
-                        beta, _ = block_pivoting(K, limits, beta)
-                    fit = self._finish(K, beta)
+                if isinstance(K, Rows) and self._may_pivot:
+                    budget.left = _ALLOWANCE
+                    beta, is_close = block_pivoting(K, limits, beta)
+                    if is_close:  # a cold start could come no closer
+                        return self._finish(K, beta)
+                    budget.cut_short()
+                fit = self._finish(K, beta)
             if fit is None or not fit.exact:
                 budget.left = _ALLOWANCE
                 fit = self._finish(K, self._cold_start(K))
@@ -189,6 +192,12 @@ class DualProblem:
             return NotSeparableError(
                 "The two classes are not separable with this kernel (or only by a gap too thin to "
                 "compute), so no hard margin exists. Use a finite C or a more flexible kernel."
+            )
+        if len(self._X) > MAX_POINTS:
+            return ValueError(
+                "This SVM cannot be solved accurately: for this many points, it has too many "
+                "support vectors or its kernel values are too uneven. Use a random sample of "
+                f"{MAX_POINTS:,} points, or scikit-learn's SVC. {_ADVICE}"
             )
         return ValueError(
             "This SVM cannot be solved accurately: the kernel values are too large or too uneven "
