@@ -29,6 +29,7 @@ ESSAY_LESSON, ESSAY_POINTS = "06_soft_margin", 4
 SOLUTION = re.compile(r"### BEGIN SOLUTION.*### END SOLUTION", re.DOTALL)
 
 Json = dict[str, Any]
+Cell = tuple[str, str, float | None]  # its place, its text, and the mark that it should hold
 Marks = dict[tuple[int, str], float]  # by a student's number and a lesson; none if there is no work
 
 
@@ -119,6 +120,7 @@ class Term:
         self.learners = make_learners(size)
         self.rng = random.Random(seed)
         self.expected: Marks = {}
+        self.unreadable: set[Learner] = set()  # they have no total until that is settled
         self.events: Counter[str] = Counter()
         self.seconds = 0.0
 
@@ -131,8 +133,8 @@ class Term:
     def path_in_download(self, learner: Learner, week: str, name: str, is_late: bool) -> str:
         raise NotImplementedError
 
-    def gradebook_cells(self) -> list[tuple[str, str, float | None]]:
-        """Write the gradebook. Return each cell's place, its text, and the mark it should hold."""
+    def gradebook_cells(self) -> list[Cell]:
+        """Write the gradebook, and read it back."""
         raise NotImplementedError
 
     def kqlib(self, *arguments: str) -> str:
@@ -172,6 +174,7 @@ class Term:
         *others, namesake, _ = self.learners
         chosen = self.rng.sample(others, 9)
         missing, late, (only_pdf, damaged, worse) = chosen[:3], chosen[3:6], chosen[6:]
+        self.unreadable.add(only_pdf)
         self.events.update(missing=len(missing) + 1, late=len(late), corrected=3)
 
         on_time, afterwards, handed_in = {}, {}, {}
@@ -246,7 +249,13 @@ class Term:
         marks = [self.expected[key] for key in keys if key in self.expected]
         return sum(marks) if marks else None
 
-    def run(self) -> list[tuple[str, str, float | None]]:
+    def lesson_cells(self, learner: Learner, lessons: list[str], row: dict[str, str]) -> list[Cell]:
+        return [
+            (f"{learner.email}, {lesson}", row[lesson], self.total(learner, [lesson]))
+            for lesson in lessons
+        ]
+
+    def run(self) -> list[Cell]:
         (self.folder / "edition").mkdir(parents=True)
         master = load("solutions", ESSAY_LESSON, "Slack costs more.")
         (self.folder / "edition" / f"{ESSAY_LESSON}.ipynb").write_text(json.dumps(master))
@@ -272,15 +281,16 @@ class CanvasTerm(Term):
         who = f"{learner.family}{learner.given}".lower() + ("_LATE" if is_late else "")
         return f"{who}_{self.platform_id(learner, week)}_{self.rng.randrange(10**6, 10**7)}_{name}"
 
-    def gradebook_cells(self) -> list[tuple[str, str, float | None]]:
+    def gradebook_cells(self) -> list[Cell]:
         self.kqlib("gradebook", *WEEKS, "--roster", "canvas.csv", "--out", "upload.csv")
         rows = {row["ID"]: row for row in read_table(self.folder / "upload.csv")}
+        lessons = [lesson for week in WEEKS.values() for lesson in week]
         cells = []
         for learner in self.learners:
             row = rows[str(self.platform_id(learner, ""))]
-            for lesson in (lesson for lessons in WEEKS.values() for lesson in lessons):
-                known = self.total(learner, [lesson])
-                cells.append((f"{learner.email}, {lesson}", row[lesson], known))
+            cells += self.lesson_cells(learner, lessons, row)
+            known = None if learner in self.unreadable else self.total(learner, lessons)
+            cells.append((f"{learner.email}, total", row["Total (Final Points)"], known))
         return cells
 
 
@@ -305,7 +315,7 @@ class MoodleTerm(Term):
         who = f"{learner.given} {learner.family}_{self.platform_id(learner, week)}"
         return f"{who}_assignsubmission_file/{name}"
 
-    def gradebook_cells(self) -> list[tuple[str, str, float | None]]:
+    def gradebook_cells(self) -> list[Cell]:
         cells = []
         for week, lessons in WEEKS.items():
             upload = f"{week}-upload.csv"
@@ -313,6 +323,7 @@ class MoodleTerm(Term):
             rows = {row["Identifier"]: row for row in read_table(self.folder / upload)}
             for learner in self.learners:
                 row = rows[f"Participant {self.platform_id(learner, week)}"]
+                cells += self.lesson_cells(learner, lessons, row)
                 known = self.total(learner, lessons)
                 cells.append((f"{learner.email}, {week}", row["Grade"], known))
         return cells
