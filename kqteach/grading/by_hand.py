@@ -3,6 +3,7 @@
 The file is the instructor's. The grader adds open rows to it, and never changes or drops a row.
 """
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -181,13 +182,17 @@ class _TargetFinder:
     def __init__(self, results: list[Result], renamed: dict[str, str]) -> None:
         self._names = renamed | {result.student: result.student for result in results}
         self._lessons_of: dict[str, dict[str, Result]] = defaultdict(dict)
+        self._with_id: dict[str, set[str]] = defaultdict(set)
         for result in results:
+            for known in filter(None, [result.who.id, result.who.roster_id, result.who.email]):
+                self._with_id[as_retyped(known)].add(result.student)
             if result.counts:
                 self._lessons_of[result.student][result.lesson] = result
 
     def target_of(self, entry: Entry) -> Target:
         """What the entry is for. Raises ValueError, with the reason, if that is not certain."""
-        student = self._names[_match(entry.student, self._names, "student")]
+        owners = self._with_id[as_retyped(entry.student)]
+        student = self._names[_match(entry.student, self._names, "student", owners)]
         lessons = self._lessons_of[student]
         lesson = _match(entry.lesson, lessons, f"lesson of {student}")
         exercises = [mark.exercise for mark in lessons[lesson].marks]
@@ -199,8 +204,11 @@ class _TargetFinder:
         return student, lesson, _match(entry.exercise, ["", *exercises], f"exercise of {lesson}")
 
 
-def _match(typed: str, names: Collection[str], kind: str) -> str:
-    """The one name that was meant, allowing for what a spreadsheet does to it."""
+def _match(typed: str, names: Collection[str], kind: str, likely: Collection[str] = ()) -> str:
+    """The one name that was meant, allowing for what a spreadsheet does to it.
+
+    Failing that, the error suggests the `likely` names, or else the nearest. None is assumed.
+    """
     if typed in names:
         return typed
     # A spreadsheet saves a ? for each letter that its encoding lacks.
@@ -209,8 +217,16 @@ def _match(typed: str, names: Collection[str], kind: str) -> str:
     if len(alike) > 1:
         raise ValueError(f'"{typed}" could be {listed(alike, word="or")}')
     if not alike:
-        raise ValueError(f'there is no {kind} called "{typed}"')
+        near = [f'"{name}"' for name in sorted(likely) or _nearest(typed, names)]
+        advice = f". If you mean {listed(near, word='or')}, write that" if near else ""
+        raise ValueError(f'there is no {kind} called "{typed}"{advice}')
     return alike[0]
+
+
+def _nearest(typed: str, names: Collection[str]) -> list[str]:
+    """Up to three names that contain what was typed, or else that are spelt much like it."""
+    longer = [name for name in sorted(names) if name and fold(typed) in fold(name)]
+    return longer[:3] or difflib.get_close_matches(typed, sorted(names))
 
 
 def _max_score(result: Result, exercise: str, results: list[Result]) -> float | None:

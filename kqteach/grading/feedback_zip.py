@@ -37,6 +37,14 @@ def feedback_zip(pages: Iterable[tuple[Result, str, bytes]]) -> bytes:
     return _zipped(members)
 
 
+def is_delivered(result: Result) -> bool:
+    """Whether a platform can tell from the zip whose page this is."""
+    who = result.who
+    if not result.file or not who.return_as:
+        return False
+    return who.platform != CANVAS or _can_hold_pages(who.return_as)
+
+
 def _can_hold_pages(file_name: str) -> bool:
     return is_notebook_name(file_name) or file_name.lower().endswith((".zip", ".html", ".htm"))
 

@@ -34,6 +34,12 @@ class Gradebook:
         is_open = any(s.score is None and s.reason != MISSING for s in standings)
         return sum(scores) if scores and not is_open else None
 
+    def name(self, person: Person) -> str:
+        """For a message, in which namesakes must be told apart."""
+        names = [other.student.name for other in self.rows]
+        has_namesake = names.count(person.student.name) > 1
+        return with_id(person.student) if has_namesake else person.student.name
+
 
 def join_folders(
     folders: Sequence[Path],
@@ -80,8 +86,9 @@ def join_folders(
                 rows[person][lesson] = missing
     if not work:
         raise ValueError(" ".join([f"No hand-in is from anyone in {roster.path}.", *notes[:3]]))
-    notes += _about_gaps(rows, missing_as_zero)
-    return Gradebook(points, dict(rows))
+    book = Gradebook(points, dict(rows))
+    notes += _about_gaps(book, missing_as_zero)
+    return book
 
 
 def _chosen_lessons(
@@ -149,12 +156,12 @@ def _standing(person: Person, work: list[tuple[Path, Result]], notes: list[str])
     return Standing(max(scores))
 
 
-def _about_gaps(rows: dict[Person, dict[str, Standing]], missing_as_zero: bool) -> list[str]:
+def _about_gaps(book: Gradebook, missing_as_zero: bool) -> list[str]:
     by_reason = defaultdict(list)
-    for person, standings in rows.items():
+    for person, standings in book.rows.items():
         for lesson, standing in standings.items():
             if standing.reason:
-                by_reason[lesson, standing.reason].append(person.student.name)
+                by_reason[lesson, standing.reason].append(book.name(person))
     notes = []
     for (lesson, reason), names in sorted(by_reason.items()):
         outcome = "0" if reason == MISSING and missing_as_zero else "no mark"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from kqlib._words import counted, printable
 from kqlib.tables import fold
-from kqteach.grading.feedback_zip import FEEDBACK_ZIP
+from kqteach.grading.feedback_zip import FEEDBACK_ZIP, is_delivered
 from kqteach.grading.results import MANUAL, Report, Result, number
 
 # Instructors' spreadsheets and scripts depend on these columns, so they never change.
@@ -95,6 +95,7 @@ def describe(report: Report, out: Path) -> str:
         lines.append(f"To change a mark for good, add a row to {out / 'by_hand.csv'}.")
     if any(result.who.return_as for result in report.this_run):
         lines.append(f"The feedback to upload is {out / FEEDBACK_ZIP}.")
+        lines += _about_undelivered(report, out)
     lines.append(f"See {out / 'grades.csv'} and {out / 'summary.html'}.")
     return "\n".join(map(printable, lines))
 
@@ -117,6 +118,16 @@ def _about_marking_by_hand(report: Report, out: Path) -> list[str]:
             f"{out / 'by_hand.csv'}, and run this command again."
         )
     return lines
+
+
+def _about_undelivered(report: Report, out: Path) -> list[str]:
+    with_news = [result for result in report.counted if result.file or result.by_hand]
+    students = dict.fromkeys(result.student for result in with_news if not is_delivered(result))
+    if not students:
+        return []
+    return [
+        f"The upload will not reach {'; '.join(students)}. Their pages are in {out / 'feedback'}."
+    ]
 
 
 def _aligned(results: list[Result]) -> list[str]:

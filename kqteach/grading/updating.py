@@ -183,6 +183,10 @@ def _take_the_place(earlier: list[Result], group: list[Result], record: Record) 
     _swap(record, earlier, group)
     before, now = _best_points(earlier), _best_points(group)
     is_the_same_work = all(any(_is_same_file(old, new) for old in earlier) for new in group)
+    was_out_of, out_of = _out_of(earlier), _out_of(group)
+    if was_out_of and out_of and was_out_of != out_of:
+        change = f"{number(before)} of {was_out_of} to {number(now)} of {out_of}"
+        return [f"Updated {label}. With other masters, its automatic mark goes from {change}."]
     if before == now:
         return [] if is_the_same_work else [f"Updated {label}. Its automatic mark is as it was."]
     change = f"{number(before) or 'none'} to {number(now) or 'none'}"
@@ -272,6 +276,10 @@ def _some(names: Iterable[str], at_most: int = 3) -> str:
 
 def _best_points(results: list[Result]) -> float | None:
     return max((result.points_so_far for result in results if not result.problem), default=None)
+
+
+def _out_of(results: list[Result]) -> str:
+    return next((number(result.max_score) for result in results if not result.problem), "")
 
 
 def _key(result: Result) -> StudentLesson:

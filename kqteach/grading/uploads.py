@@ -98,7 +98,7 @@ def _for_canvas(book: Gradebook, roster: Roster, notes: list[str]) -> list[list[
             now = "" if column is None else roster.cell(person, heading)
             cell = _scaled(book.rows[person][lesson].score, most, out_of)
             is_given = not book.rows[person][lesson].reason
-            cells.append(_over_canvas_cell(cell, now, is_given, person.student.name, lesson, notes))
+            cells.append(_over_canvas_cell(cell, now, is_given, book.name(person), lesson, notes))
     if new:
         notes.append(
             f"No assignment in {roster.path.name} is called {listed(new, word='or')}. On import, "
@@ -107,7 +107,8 @@ def _for_canvas(book: Gradebook, roster: Roster, notes: list[str]) -> list[list[
     header.append(_CANVAS_TOTAL)
     points.append("(read only)")
     for person, cells in rows.items():
-        cells.append(number(book.total(person)))
+        total = sum(value_of(cell) or 0 for cell in cells[width:])  # in Canvas's points
+        cells.append("" if book.total(person) is None else number(total))
     return [header, points, *rows.values()]
 
 
@@ -159,7 +160,7 @@ def _for_moodle(book: Gradebook, roster: Roster, notes: list[str]) -> list[list[
     table = [[*(roster.header.cells[i] for i in columns), *book.points, "Total"]]
     for person, standings in book.rows.items():
         cells = {i: person.row.at(i) if person.row else "" for i in columns}
-        now, name = cells[grade], person.student.name
+        now, name = cells[grade], book.name(person)
         cells[grade] = _scaled(book.total(person), most, out_of)
         is_missing = all(standing.reason for standing in standings.values())
         if now and is_missing:

@@ -235,3 +235,19 @@ def test_an_edit_to_grades_csv_is_not_passed_over_in_silence(week):
     notes = []
     load_results(week.out, notes)
     assert notes == ["grades.csv was edited, which changes no mark. Use by_hand.csv for that."]
+
+
+@pytest.mark.parametrize(
+    ("row", "meant"),
+    [
+        (["102", "hw", "essay"], '"lee (102)"'),
+        (["Lee", "hw", "essay"], '"lee (101)" or "lee (102)"'),
+        (["lee (101)", "h", "essay"], '"hw"'),
+        (["lee (101)", "hw", "esay"], '"essay"'),
+    ],
+)
+def test_a_row_that_matches_nothing_is_told_what_to_write(empty, row, meant):
+    empty.grade("class", {f"lee_{n}_5_x.ipynb": homework(essay="So.") for n in (101, 102)})
+    empty.enter([*row, "3"])
+    assert f"If you mean {meant}, write that." in empty.grade()
+    assert scores(empty) == [None, None]

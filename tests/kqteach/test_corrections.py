@@ -204,6 +204,12 @@ def test_other_masters_are_reported(week, master, warning):
     assert warning in week.grade("fix", {"ann/x.ipynb": homework()})
 
 
+def test_the_same_points_out_of_another_total_are_a_change(empty):
+    empty.grade("class", {f"{name}/x.ipynb": homework(b=0) for name in ("ann", "bo")})
+    write(empty.folder, {"masters/hw.ipynb": homework(points=5)})
+    assert "goes from 1 of 4 to 1 of 6" in empty.grade("fix", {"ann/x.ipynb": homework(b=9)})
+
+
 @pytest.mark.parametrize("name", ["grades.csv", "by_hand.csv", "hw.html", "written.json"])
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS, errno.EACCES])
 def test_a_failed_write_names_its_file(empty, monkeypatch, capsys, name, code):

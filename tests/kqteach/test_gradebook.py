@@ -142,7 +142,10 @@ def test_canvas_imports_it(week, gradebook, tmp_path):
         ),
         B: (MOST_B, {"101": "0", "102": "1.5", "103": "0", "104": "0", "105": "0"}),
     }
-    assert "100 takes the place of Canvas's 1.00" in printed
+    totals = cells(tmp_path / "book.csv", "Total (Final Points)")
+    assert totals[1:] == [["50"], ["101.5"], ["0"], ["7.5"], ["0"]]
+    assert "100 takes the place of Canvas's 1.00 for Lee, Ann (102)" in printed
+    assert f"{A}: 0 for Lee, Ann (104); Lee, Ann (105)" in printed
     assert f"Scaled {A}" in printed
 
 
@@ -175,6 +178,14 @@ def test_canvas_gets_each_file_back_under_its_name_and_of_its_kind(week):
     nbformat.validate(notebook)
     assert "ann · ann_1_5_my work.ipynb" in notebook.cells[0].outputs[0].data["text/html"]
     assert zipfile.ZipFile(io.BytesIO(found[names[2]])).namelist() == [f"{A}.html", f"{B}.html"]
+
+
+def test_those_whom_the_upload_will_not_reach_are_named(week, capsys):
+    export = canvas_export(("Ann", 1, ""), ("Bo", 2, ""), ("Cy", 3, ""), ("Di", 4, ""))
+    week("w1", ["ann_1_5_a.ipynb", "bo_2_6_a.pdf"], ("Cy", A, 1), roster=export)
+    assert "The upload will not reach Bo. " in capsys.readouterr().out
+    week("w1", [], roster=export)
+    assert "The upload will not reach Bo; Cy. " in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
