@@ -135,7 +135,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.solver = solver
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from points X of shape (n, d) and their n labels. A weight of 2 counts as twice."""
+        """Learn from points X of shape (n, d) and their n labels. A weight of 2 doubles a point."""
         X, y = self._training_data(X, y)  # checked, and with y as ±1
         weights = self._weights(y, sample_weight)  # all 1, unless you ask otherwise
         problem = self._dual_problem(X, y, weights)  # 0 ≤ αᵢ ≤ C·weightᵢ
@@ -148,8 +148,8 @@ class SVM(ClassifierMixin, BaseEstimator):
 
         # cvxopt stops just short of the optimum, but shows which points are free (0 < αᵢ < C).
         # For those, f(xᵢ) = yᵢ is a linear system. Solve it, and move any point that then breaks
-        # a KKT condition to the right group, until none does. Given no alpha, this starts from
-        # the last fit, or by a method that suits large or badly scaled data.
+        # a KKT condition to the right group, until none does. Given no alpha, this finds its own
+        # start, in a way that suits large or badly scaled data.
         solution = problem.solve_exactly(start=alpha)
 
         self.alpha_ = solution.alpha.copy()

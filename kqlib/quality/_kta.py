@@ -16,8 +16,7 @@ def kta(
         KTA = yᵀKy / (n ‖K‖),    where ‖K‖ = √Σᵢⱼ Kᵢⱼ²
 
     With `centered`, the feature vectors and the labels first have their means subtracted, so
-    that a shift in feature space changes nothing.
-    A matrix of zeros has no direction: an error.
+    that a shift in feature space changes nothing. A matrix of zeros has no angle: an error.
 
     >>> round(kta([[1, 0.2], [0.2, 1]], [1, -1], "precomputed"), 4)
     0.5547

@@ -57,10 +57,10 @@ def oracle(X, y, kernel, C, at):
         if z is None:
             return None
         alpha, tiny = z[:n], Decimal("1e-120")
-        wish = y - K @ (alpha * y)
+        biases = y - K @ (alpha * y)
         below_C, above_0 = alpha < Decimal(C) - tiny, alpha > tiny
-        lowest = wish[np.where(y > 0, below_C, above_0)].max()
-        highest = wish[np.where(y > 0, above_0, below_C)].min()
+        lowest = biases[np.where(y > 0, below_C, above_0)].max()
+        highest = biases[np.where(y > 0, above_0, below_C)].min()
         assert lowest - highest < 1e-30  # the KKT conditions, so the oracle checks itself
         f = long_gram(kernel, at, X) @ (alpha * y) + (lowest + highest) / 2
         return f.astype(float), float(abs((alpha * y) @ K @ (alpha * y)).sqrt())
@@ -148,6 +148,17 @@ def test_old_and_new_points_are_exact(fault, kind):
     for seed in range(8):
         X, y, kernel, C, new = problem(fault, kind, seed)
         assert_exact(kq.SVM(kernel, C), X, y, new)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_weights_are_exactly_repeated_rows(fault):
+    for seed, kind in (0, "polynomial"), (2, "linear"), (3, "gaussian"), (7, "linear"):
+        X, y, kernel, C, new = problem(fault, kind, seed, sizes=[6])
+        X, y = np.vstack([X, X[:1]]), np.append(y, -y[0])  # a point in both classes
+        counts = np.array([3, 1, 2, 1, 1, 1, 2])
+        f, _ = oracle(X.repeat(counts, axis=0), y.repeat(counts), kernel, C, new)
+        svm = kq.SVM(kernel, C).fit(X, y, sample_weight=counts)
+        assert_allclose(svm.decision_function(new), f, atol=1e-6, rtol=1e-14)
 
 
 @pytest.mark.parametrize("first", range(6))
