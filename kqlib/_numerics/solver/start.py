@@ -31,14 +31,14 @@ def start_from_cvxopt(K: Rows | Factored, limits: Constraints) -> Array:
     """β for the nearest problem that cvxopt can handle. Mostly that is the problem itself."""
     y, C, n = limits.y, limits.C, len(limits.y)
     weight = limits.weights.mean()
-    easy_K = _better_scaled(K, C * weight) if isinstance(K, Factored) and math.inf > C else K
+    easy_K = _better_scaled(K, C * weight) if isinstance(K, Factored) and math.isfinite(C) else K
     unit = 1 / (easy_K.typical * weight)
     easy = replace(limits, C=min(max(C, _SOFTEST * unit / n), _HARDEST * unit))
     try:
         alpha = interior_point(easy_K, y, easy.caps)
     except (ValueError, ArithmeticError):  # cvxopt's first factorisation broke down
         return np.zeros(n)
-    if (easy_K, easy.C) != (K, C) and math.inf > C:
+    if (easy_K, easy.C) != (K, C) and math.isfinite(C):
         # The real problem may need decimals, so first take the steps that floats can.
         alpha = easy.alpha(active_set_method(easy_K, easy, easy.beta(alpha)).beta)
     beta = limits.beta(carried_over(alpha, easy.caps, K, limits))
