@@ -35,11 +35,20 @@ def require_browser():
 @contextmanager
 def running_server(scratch, *arguments):
     """Run `python -m` with arguments that start a Jupyter server. It gives the server's details."""
-    homes = {f"JUPYTER_{name}_DIR": str(scratch / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    homes = {f"JUPYTER_{name}_DIR": str(scratch / name) for name in ("CONFIG", "DATA")}
     environment = {k: v for k, v in os.environ.items() if k != "TQDM_DISABLE"} | homes
-    command = [sys.executable, "-m", *arguments, "--no-browser", "--expose-app-in-browser"]
+    command = [sys.executable, "-m", *arguments, "--expose-app-in-browser"]
+    with serving(command, scratch, environment) as info:
+        yield info
+
+
+@contextmanager
+def serving(command, scratch, environment, cwd=None):
+    """Run any Jupyter server, with its log and its records in `scratch`."""
+    environment = environment | {"JUPYTER_RUNTIME_DIR": str(scratch / "RUNTIME")}
+    command = [*command, "--no-browser"]
     with (scratch / "lab.log").open("w") as log:
-        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        server = subprocess.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
     try:
         for _ in range(600):
             started = "is running at" in (scratch / "lab.log").read_text()

@@ -12,19 +12,17 @@ No image is built. So Binder's own environment, the dev container's image and VS
 import argparse
 import json
 import os
-import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
-from helpers.lab import QUIET, find_browser  # noqa: E402
+from helpers.lab import QUIET, find_browser, serving  # noqa: E402
 
 VERSION = "3.12"
 LESSON = "my-course/00_start_here.ipynb"
@@ -70,22 +68,11 @@ def binder(home, python):
     assert_a_learner_can_work(clone, variables)
 
     # BinderHub starts plain `jupyter-lab` in the repository, and sends the browser to its root.
-    token, log = secrets.token_hex(), home / "lab.log"
-    command = ["jupyter-lab", "--no-browser", "--allow-root", f"--IdentityProvider.token={token}"]
-    command += ["--ServerApp.base_url=/user/learner/", "--expose-app-in-browser"]
+    command = ["jupyter-lab", "--allow-root", "--ServerApp.base_url=/user/learner/"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    command += ["--LabApp.extension_manager=readonly"]
-    with log.open("w") as file:
-        server = subprocess.Popen(command, cwd=clone, env=variables, stdout=file, stderr=file)
-    try:
-        while "is running at" not in log.read_text():
-            assert server.poll() is None, log.read_text()
-            time.sleep(0.2)
-        record = next(home.glob(".local/share/jupyter/runtime/jpserver-*.json"))
-        assert_it_opens_on_a_live_lesson(f"{json.loads(record.read_text())['url']}?token={token}")
-    finally:
-        server.terminate()
-        server.wait(60)
+    command += ["--LabApp.extension_manager=readonly", "--expose-app-in-browser"]
+    with serving(command, home, variables, cwd=clone) as server:
+        assert_it_opens_on_a_live_lesson(f"{server['url']}?token={server['token']}")
 
 
 def assert_it_opens_on_a_live_lesson(address):
@@ -99,9 +86,10 @@ def assert_it_opens_on_a_live_lesson(address):
         assert page.evaluate(f"{panel}.context.path") == LESSON
         page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
         expect(page.locator(".kq-point").first).to_be_attached(timeout=180_000)
-        expect(page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")).to_have_count(
-            0
-        )
+        errors = page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")
+        expect(errors).to_have_count(0)
+        clicker = "key => key.keys[0] === 'PageDown' && key.command === 'deck:forward'"
+        assert page.evaluate(f"jupyterapp.commands.keyBindings.some({clicker})")
         browser.close()
 
 
