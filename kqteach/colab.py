@@ -1,7 +1,8 @@
 """The folded cell that installs kqlib when a lesson is opened in Google Colab.
 
-It installs none of kqlib's dependencies. Colab has every library that a lesson uses, and its own
-code needs some of them at versions below our bounds, which are set for JupyterLab and the grader.
+It changes none of Colab's packages. Colab has every library that a lesson uses, and its own code
+needs some of them at versions below our bounds, which are set for JupyterLab and the grader. Only
+its chardet is too old for us, so kqlib goes into a folder of its own, with a newer one beside it.
 tests/platforms/colab.py runs the lessons at Colab's versions.
 """
 
@@ -19,22 +20,31 @@ KQLIB_ADDRESS = ""  # @param {{type:"string"}}
 
 
 def install_in_colab(address):
+    import os
     import subprocess
     import sys
     import tempfile
-    from importlib import invalidate_caches, metadata
+    from importlib import metadata
+    from pathlib import Path
 
     if "google.colab" not in sys.modules or list(metadata.distributions(name="kqlib")):
         return
     from google.colab import files
 
-    sources = [address.strip()] if "/" in address else files.upload(tempfile.mkdtemp())
-    command = [sys.executable, "-m", "pip", "install", "--no-deps", *sources]
-    pip = subprocess.run(command, capture_output=True, text=True)
-    invalidate_caches()
-    if not list(metadata.distributions(name="kqlib")):
-        raise RuntimeError(f"Give kqlib's wheel, or the zip of its repository.\\n{{pip.stderr}}")
-    print("kqlib is installed.")
+    folder = Path.home() / "kqlib-packages"  # it outlasts a restart
+    if not (folder / "kqlib").exists():
+        sources = [address.strip()] if "/" in address else files.upload(tempfile.mkdtemp())
+        install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder]
+        pip = subprocess.run([*install, *sources, "chardet>=7.8"], capture_output=True, text=True)
+        if not (folder / "kqlib").exists():
+            raise RuntimeError(f"Give kqlib's wheel, or its repository's zip.\\n{{pip.stderr}}")
+
+    sys.path.insert(0, str(folder))
+    for name in [name for name in sys.modules if name.startswith("chardet")]:
+        del sys.modules[name]  # Colab has already imported its older one
+    for variable, first in ("PATH", folder / "bin"), ("PYTHONPATH", folder):  # for `!kqlib`
+        os.environ[variable] = f"{{first}}:{{os.environ.get(variable, '')}}".rstrip(":")
+    print("kqlib is ready.")
 
 
 install_in_colab(KQLIB_ADDRESS)"""

@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
@@ -29,7 +28,13 @@ def decode(content: bytes) -> str:
     """Return the text, with every line ending in a plain line feed."""
     # UTF-8's byte order mark proves nothing: programs append Windows-1252 to files that have one.
     content = content.removeprefix(codecs.BOM_UTF8)
-    encoding = _encoding_of(content)
+    unpadded = len(content.rstrip(b"\0")) or 1  # zero bytes that pad a file would mislead chardet
+    found = chardet.detect(
+        content, include_encodings=_ENCODINGS, max_bytes=unpadded, compat_names=False
+    )
+    # chardet names no encoding for a short file with a stray control character, such as the
+    # Ctrl-Z with which old programs end a file. Whether it is text is decided below.
+    encoding = found["encoding"] or "cp1252"
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError:
@@ -45,31 +50,6 @@ def decode(content: bytes) -> str:
     text = filled + text[len(filled) :].partition("\n")[0]
     require_small(rows=text.count("\n") + 1)
     return text
-
-
-def _encoding_of(content: bytes) -> str:
-    if int(chardet.__version__.partition(".")[0]) < 7:
-        return _encoding_without_chardet(content)
-    unpadded = len(content.rstrip(b"\0")) or 1  # zero bytes that pad a file would mislead chardet
-    found = chardet.detect(
-        content, include_encodings=_ENCODINGS, max_bytes=unpadded, compat_names=False
-    )
-    # chardet names no encoding for a short file with a stray control character, such as the
-    # Ctrl-Z with which old programs end a file. Whether it is text is for `decode` to say.
-    return found["encoding"] or "cp1252"
-
-
-def _encoding_without_chardet(content: bytes) -> str:
-    """For Google Colab, whose chardet 5 takes much UTF-8 for something else.
-
-    Python's own detector knows the kinds of Unicode, and the only other choice is Windows-1252.
-    """
-    encoding = json.detect_encoding(content)
-    try:
-        content.decode(encoding)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return encoding
 
 
 def declared_separator(text: str) -> tuple[str, str]:

@@ -20,7 +20,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import contextmanager
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -36,7 +35,7 @@ from kqteach import ONE_THREAD
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
-from helpers.lab import QUIET, find_browser, middle  # noqa: E402
+from helpers.lab import QUIET, find_browser, middle, serving  # noqa: E402
 
 # As Colab listed them on 19 August 2026: what a lesson imports, the kernel, and the front end.
 PINS = """
@@ -49,7 +48,7 @@ PINS = """
     tqdm==4.67.3 traitlets==5.7.1 widgetsnbextension==3.6.10
 """
 STAND_IN = {
-    "__init__.py": "from google.colab import files, output",
+    "__init__.py": "import chardet\nfrom google.colab import files, output",
     "files.py": """
 import os, pathlib, shutil
 
@@ -72,6 +71,14 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 RUN_CELL = """start => {
     Jupyter.notebook.get_cells().find(cell => cell.get_text().startsWith(start)).execute();
 }"""
+CELL = nbformat.read(ROOT / "lessons" / "00_start_here.ipynb", as_version=4).cells[1].source
+# Colab's own chardet takes this UTF-8 for another encoding.
+READ_A_TABLE = """
+import pathlib, kqlib
+rows = [f"{x},{'naïve' if x < 20 else 'wise'}" for x in range(40)]
+pathlib.Path("t.csv").write_text("\\n".join(["x,label", *rows]))
+print(*kqlib.read_table("t.csv").class_names)
+"""
 SLIP = """
 def count_mistakes(y, predicted):
     return np.sum(y == predicted)
@@ -99,7 +106,9 @@ class Runtime:
         spec = {"argv": command, "display_name": "Colab's versions", "language": "python"}
         (self.kernels / "python3" / "kernel.json").write_text(json.dumps(spec))
         homes = {f"JUPYTER_{name.upper()}_DIR": str(folder / name) for name in ("data", "config")}
-        homes["IPYTHONDIR"] = str(folder / "ipython")
+        homes |= {"IPYTHONDIR": str(folder / "ipython"), "HOME": str(folder / "home")}
+        self.installed = folder / "home" / "kqlib-packages"
+        self.installed.parent.mkdir(exist_ok=True)
         self.variables = os.environ | homes | ONE_THREAD | {"TQDM_DISABLE": "1"}
 
     def pip(self, *arguments):
@@ -165,19 +174,17 @@ def served(file):
 
 
 def try_the_cell(runtime):
-    cell = code_of(ROOT / "lessons" / "00_start_here.ipynb")[0].source
-    assert is_colab_cell(cell)
+    assert is_colab_cell(CELL)
     wheel, archive = packed(runtime.folder / "packed")
 
     def install(address="", upload=""):
         """What the cell says, then an import in the same kernel, and then the cell again."""
-        runtime.pip("uninstall", "--yes", "kqlib")
+        shutil.rmtree(runtime.installed, ignore_errors=True)
         before = runtime.versions()
-        filled = cell.replace('KQLIB_ADDRESS = ""', f"KQLIB_ADDRESS = {address!r}")
+        filled = CELL.replace('KQLIB_ADDRESS = ""', f"KQLIB_ADDRESS = {address!r}")
         imports = "from kqlib import course, viz"
         said = [shown(one) for one in runtime.run([filled, imports, filled], upload)]
         after = runtime.versions()
-        after.pop("kqlib", None)
         assert after == before, after.items() ^ before.items()
         return said
 
@@ -186,11 +193,11 @@ def try_the_cell(runtime):
         assert said.startswith("Choose files") and "RuntimeError: Give kqlib's wheel" in said, said
     for file in archive, wheel:
         said = install(upload=file)
-        assert said == ["Choose files\nkqlib is installed.\n", "", ""], said
+        assert said == ["Choose files\nkqlib is ready.\n", "", ""], said
     for file in archive, wheel:
         with served(file) as address:
             said = install(address)
-        assert said == ["kqlib is installed.\n", "", ""], said
+        assert said == ["kqlib is ready.\n", "", ""], said
     print("The cell installs a zip or a wheel, uploaded or by address, and changes nothing else.")
 
 
@@ -201,8 +208,9 @@ def run_lessons(runtime, numbers):
     assert paths, f"There is no lesson {numbers}."
     faults = []
     for path in paths:
-        stored = code_of(path)
-        fresh = runtime.run([cell.source for cell in stored])
+        for_colab, *stored = code_of(path)
+        ready, *fresh = runtime.run([cell.source for cell in (for_colab, *stored)])
+        assert shown(ready) == "kqlib is ready.\n", shown(ready)
         differing = [(old, new) for old, new in zip(stored, fresh) if shown(old) != shown(new)]
         print(f"{path.stem}: {len(stored) - len(differing)} of {len(stored)} cells as stored")
         for old, new in differing:
@@ -213,38 +221,27 @@ def run_lessons(runtime, numbers):
 def try_a_wrong_answer_and_a_widget(runtime):
     imports = "import numpy as np\nfrom kqlib import course, viz"
     manager = "from google.colab import output\nprint(output._widgets._installed_url)"
-    _, slip, _, enabled = map(shown, runtime.run([imports, SLIP, "viz.hard_margin()", manager]))
+    *_, slip, _, enabled = map(
+        shown, runtime.run([CELL, imports, SLIP, "viz.hard_margin()", manager])
+    )
     assert "This counts the right answers" in slip, slip
     assert enabled == "manager.js\n", enabled
     print("A wrong answer gets feedback, and a widget turns on the custom widget manager.")
 
 
-@contextmanager
-def classic_notebook(runtime, folder):
-    """Yield what Jupyter records of the server."""
-    records = folder / ".runtime"
-    command = [runtime.python, "-m", "nbclassic", "--no-browser", "--allow-root"]
-    variables = runtime.variables | {
-        "JUPYTER_RUNTIME_DIR": str(records),
-        "JUPYTER_PREFER_ENV_PATH": "0",
-    }
-    log = runtime.folder / "server.log"
-    with log.open("w") as file:
-        server = subprocess.Popen(command, cwd=folder, env=variables, stdout=file, stderr=file)
-    try:
-        while "is running at" not in log.read_text():
-            assert server.poll() is None, log.read_text()
-            time.sleep(0.2)
-        yield json.loads(next(records.glob("jpserver-*.json")).read_text())
-    finally:
-        server.terminate()
-        server.wait(60)
+def try_a_table(runtime):
+    _, read, compared = map(shown, runtime.run([CELL, READ_A_TABLE, "!kqlib compare t.csv"]))
+    assert read == "naïve wise\n", read
+    assert "naïve" in compared and "Traceback" not in compared, compared
+    print("A table with accents is read, in a cell and by the command.")
 
 
 def drag_a_widget(runtime):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         lesson = Path(shutil.copy(ROOT / "lessons" / "00_start_here.ipynb", folder))
-        with classic_notebook(runtime, lesson.parent) as server:
+        command = [runtime.python, "-m", "nbclassic", "--allow-root"]
+        variables = runtime.variables | {"JUPYTER_PREFER_ENV_PATH": "0"}
+        with serving(command, lesson.parent, variables, cwd=folder) as server:
             browser = playwright.chromium.launch(executable_path=find_browser(), args=QUIET)
             page = browser.new_page(viewport={"width": 1280, "height": 900})
             page.set_default_timeout(180_000)
@@ -295,6 +292,7 @@ def main():
         runtime = Runtime(folder, options.python, pins_from(options.freeze))
         try_the_cell(runtime)
         try_a_wrong_answer_and_a_widget(runtime)
+        try_a_table(runtime)
         drag_a_widget(runtime)
         run_lessons(runtime, options.lessons)
 

@@ -2,7 +2,6 @@ import csv
 import io
 import unicodedata
 
-import chardet
 import numpy as np
 import pytest
 from hypothesis import given
@@ -53,11 +52,7 @@ def test_a_clean_file(read):
     ],
 )
 @pytest.mark.parametrize("rows", [1, 20_000])
-@pytest.mark.parametrize("version", [chardet.__version__, "5.2.0"], ids=["installed", "Colab's"])
-def test_the_last_word_of_a_file_can_decide_its_encoding(
-    read, monkeypatch, name, encoding, rows, version
-):
-    monkeypatch.setattr(chardet, "__version__", version)
+def test_the_last_word_of_a_file_can_decide_its_encoding(read, name, encoding, rows):
     data = read(("x,label\n" + "1.25,aardvark\n" * rows + f"2.5,{name}").encode(encoding))
     assert data.class_names == ("aardvark", name)
     assert len(data.notes) == (encoding == "cp1252" and not name.isascii())
