@@ -21,6 +21,11 @@ NEEDS = {
 PINS = ["rpds-py==0.18.0"]
 # Wine 8 lacks this function too. Without it, shutil copies a file by itself.
 WITHOUT_COPYFILE2 = "import _winapi\ndel _winapi.CopyFile2\n"
+# Asked for another process's CPU time, Wine 8 gives the asker's own, so the grader would charge a
+# kernel for all that pytest has used. With none, the grader's time limits go by the clock.
+WITHOUT_CPU_TIMES = """import psutil, types
+psutil.Process.cpu_times = lambda process: types.SimpleNamespace(user=0, system=0)
+"""
 OVERRIDES = [
     "ucrtbase=n,b",  # Microsoft's C library, which comes with Python. NumPy needs more than Wine's.
     "mscoree,mshtml=",  # or Wine offers to download .NET and a browser
@@ -129,6 +134,8 @@ class Windows:
         target += ["--python-platform", "x86_64-pc-windows-msvc"]
         wanted = ["--requirements", "pyproject.toml", "--extra", "test", *PINS]
         self._uv("pip", "install", *target, *wanted)
+        (packages / "wine_cpu_times.py").write_text(WITHOUT_CPU_TIMES)
+        (packages / "wine_cpu_times.pth").write_text("import wine_cpu_times")
         self._uv("build", "--wheel", "--out-dir", "dist")
         (wheel,) = self.source.glob("dist/*.whl")
         offline = ["--no-index", "--no-deps", "--no-compile", "--force-reinstall"]
