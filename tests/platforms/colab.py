@@ -72,10 +72,10 @@ RUN_CELL = """start => {
     Jupyter.notebook.get_cells().find(cell => cell.get_text().startsWith(start)).execute();
 }"""
 CELL = nbformat.read(ROOT / "lessons" / "00_start_here.ipynb", as_version=4).cells[1].source
-# Colab's own chardet takes this UTF-8 for another encoding.
+# With Colab's own chardet, this would fail.
 READ_A_TABLE = """
 import pathlib, kqlib
-rows = [f"{x},{'naïve' if x < 20 else 'wise'}" for x in range(40)]
+rows = [f"{x / 8},{'naïve' if x < 20 else 'wise'}" for x in range(40)]
 pathlib.Path("t.csv").write_text("\\n".join(["x,label", *rows]))
 print(*kqlib.read_table("t.csv").class_names)
 """
