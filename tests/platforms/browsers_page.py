@@ -104,8 +104,9 @@ class Page:
 
     def _note_error(self, error):
         files = {frame["url"] for frame in (error.stacktrace or {}).get("callFrames", [])}
-        # Notebook 7.7 trips over its own settings at each start, and goes on working.
-        is_notebooks = files and all("/static/notebook/" in file for file in files)
+        # Notebook 7.7 trips over its own settings at each start, even without kqlib, and goes on
+        # working. Firefox names no file for that error.
+        is_notebooks = self.front_end == "notebook" and all("/static/notebook/" in f for f in files)
         if not (is_notebooks and "schema" in error.text):
             self._errors.append(f"{error.text} in {sorted(files)}")
 
