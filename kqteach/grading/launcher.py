@@ -98,7 +98,9 @@ class Launcher:
 
 def start_afresh(home: Path, wrapper: list[str], environment: dict[str, str]) -> Child:
     """A kernel in a new Python. `wrapper` is the start of a command that runs another."""
-    command = [*wrapper, *python_command("_serve(sys.argv[1], os.dup(0), replies)"), str(home)]
+    # Loading comes first, as in a fork, or a slow disk would use up the time of the first answer.
+    calls = "preload(); _serve(sys.argv[1], os.dup(0), replies)"
+    command = [*wrapper, *python_command(calls), str(home)]
     process = _open(command, environment, subprocess.PIPE, subprocess.PIPE)
     return Child(process, process.stdin, process.stdout)
 
@@ -107,7 +109,7 @@ def python_command(call: str) -> list[str]:
     """The command for a new Python that calls a function of this module."""
     # Standard output is kept for the replies alone, whatever a library prints on import.
     code = "import os; replies = os.dup(1); os.dup2(os.open(os.devnull, os.O_WRONLY), 1)\n"
-    code += f"{_SAME_PACKAGES}\nfrom {__name__} import _fork_on_request, _serve\n{call}"
+    code += f"{_SAME_PACKAGES}\nfrom {__name__} import _fork_on_request, _serve, preload\n{call}"
     return [sys.executable, "-P", "-c", code]
 
 

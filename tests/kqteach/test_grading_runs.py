@@ -157,6 +157,15 @@ def test_kernels_that_start_afresh_as_on_windows_and_macos(tmp_path, monkeypatch
     assert (statuses[0], set(statuses[1:])) == ("crashed", {"correct"})
 
 
+@pytest.mark.parametrize("can_fork", [launcher.CAN_FORK, False])
+def test_loading_kqlib_is_not_charged_to_the_student(tmp_path, monkeypatch, can_fork):
+    monkeypatch.setattr(launcher, "CAN_FORK", can_fork)
+    answer = classify("assert {'cvxopt', 'sklearn'} <= set(__import__('sys').modules)", RIGHT)
+    write(tmp_path, {"in/ann/a.ipynb": solved(classify=answer)})
+    assert grade(tmp_path) == 0
+    assert {row["status"] for row in table(tmp_path / "out" / "exercises.csv")} == {"correct"}
+
+
 def test_a_kernel_that_cannot_start_gives_no_zero_and_is_not_remembered(tmp_path, monkeypatch):
     write(tmp_path, {"in/ann/a.ipynb": solved()})
     monkeypatch.setattr(launcher, "_SAME_PACKAGES", "raise SystemExit")
