@@ -15,7 +15,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
         include:  # GitHub sets CI, so the browser tests fail if Chrome is not here
           - os: ubuntu-latest
             browser: google-chrome
