@@ -14,6 +14,7 @@ RUNS = [
     "guarantee.py",
     "certify.py",
     "recommend.py",
+    "calls.py",
     "playground.py",
     "lessons.py",
     "grading.py",

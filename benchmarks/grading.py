@@ -16,6 +16,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,8 +88,12 @@ def with_kqlib(folder: Path, *options: str) -> tuple[Cost, dict[str, float]]:
     out = Path(tempfile.mkdtemp(dir=folder))
     command = [sys.executable, "-m", "kqlib", "grade", "submitted", "--out", str(out), *options]
     cost = measure(command, folder)
-    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-        return cost, {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
+    marks: dict[str, float] = defaultdict(float)
+    with (out / "exercises.csv").open(encoding="utf-8-sig") as file:
+        for row in csv.DictReader(file):
+            if row["status"] != "mark by hand":  # nbgrader, too, adds nothing for it
+                marks[row["student"]] += float(row["score"])
+    return cost, marks
 
 
 def with_nbgrader(folder: Path, nbgrader: str) -> tuple[Cost, dict[str, float]]:
