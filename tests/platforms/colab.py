@@ -36,6 +36,7 @@ from kqteach import ONE_THREAD
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
 from helpers.lab import QUIET, find_browser, middle, serving  # noqa: E402
+from helpers.lessons import code_cells  # noqa: E402
 
 # As Colab listed them on 19 August 2026: what a lesson imports, the kernel, and the front end.
 PINS = """
@@ -71,7 +72,7 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 RUN_CELL = """start => {
     Jupyter.notebook.get_cells().find(cell => cell.get_text().startsWith(start)).execute();
 }"""
-CELL = nbformat.read(ROOT / "lessons" / "00_start_here.ipynb", as_version=4).cells[1].source
+CELL = code_cells(ROOT / "lessons" / "00_start_here.ipynb")[0].source
 # With Colab's own chardet, this would fail.
 READ_A_TABLE = """
 import pathlib, kqlib
@@ -133,10 +134,6 @@ class Runtime:
             variables = self.variables | {"UPLOAD": str(upload)}
             client.execute(env=variables, cwd=empty, cleanup_kc=True, stderr=subprocess.DEVNULL)
         return notebook.cells
-
-
-def code_of(path):
-    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
 
 
 def shown(cell):
@@ -208,7 +205,7 @@ def run_lessons(runtime, numbers):
     assert paths, f"There is no lesson {numbers}."
     faults = []
     for path in paths:
-        for_colab, *stored = code_of(path)
+        for_colab, *stored = code_cells(path)
         ready, *fresh = runtime.run([cell.source for cell in (for_colab, *stored)])
         assert shown(ready) == "kqlib is ready.\n", shown(ready)
         differing = [(old, new) for old, new in zip(stored, fresh) if shown(old) != shown(new)]
